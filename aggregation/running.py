@@ -1,0 +1,92 @@
+"""Run one method on one crowd, so that no estimate is made with its own question's truth."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aggregation.crowd import Crowd, Flags, Ints
+from aggregation.estimates import Context, Estimates
+from aggregation.registry import Method
+
+FOLDS = 5
+
+
+def run(
+    method: Method, crowd: Crowd, context: Context, options: Mapping[str, Any] | None = None
+) -> Estimates:
+    """The method's estimates for every question of the crowd."""
+    options = options or {}
+    if method.learns:
+        return _cross_fit(method, crowd, context, options)
+    seen = crowd if method.chooses else crowd.hiding()
+    return method.function(crowd.kind)(seen, context, **options)
+
+
+def answerable(method: Method, crowd: Crowd) -> Flags:
+    """Which questions have values in the columns that the method needs."""
+    able = np.ones(crowd.n_questions, dtype=bool)
+    for need in method.needs:
+        rows = np.logical_or.reduce([crowd.has(column) for column in need.split("|")])
+        able &= np.bincount(crowd.question[rows], minlength=crowd.n_questions) > 0
+    return able
+
+
+def folds(crowd: Crowd, seed: int, count: int = FOLDS) -> Ints:
+    """Each question's fold. Folds are even, and depend only on the identifiers and the seed."""
+    keys = [
+        hashlib.blake2b(f"{seed}:{question}".encode(), digest_size=8).digest()
+        for question in crowd.questions["question"]
+    ]
+    order = np.argsort(np.frombuffer(b"".join(keys), dtype=">u8"), kind="stable")
+    fold = np.empty(crowd.n_questions, dtype=np.intp)
+    fold[order] = np.arange(crowd.n_questions) % count
+    return fold
+
+
+def merge(n_questions: int, parts: Iterable[tuple[Flags, Estimates]]) -> Estimates:
+    """Join estimates that were each made for `crowd.only(flags)`. Later parts win overlaps."""
+    whole = Estimates(n=np.zeros(n_questions, dtype=np.intp))
+    notes = whole.notes()
+    for where, part in parts:
+        for name in ("n", "value", "lower", "upper", "winners", "probabilities", "fallback"):
+            if (values := getattr(part, name)) is not None:
+                setattr(whole, name, _placed(getattr(whole, name), where, values))
+        for name, values in part.details.items():
+            whole.details[name] = _placed(whole.details.get(name), where, values)
+        notes[where] = part.note
+        whole.participants.update(part.participants)
+    whole.note = notes
+    return whole
+
+
+def _placed(whole: NDArray[Any] | None, where: Flags, values: NDArray[Any]) -> NDArray[Any]:
+    if whole is None:
+        blank = {"f": np.nan, "O": None}.get(values.dtype.kind, 0)
+        whole = np.full((len(where), *values.shape[1:]), blank, dtype=values.dtype)
+    whole[where] = values
+    return whole
+
+
+def _cross_fit(
+    method: Method, crowd: Crowd, context: Context, options: Mapping[str, Any]
+) -> Estimates:
+    fit, apply = (method.function(crowd.kind, prefix) for prefix in ("fit_", "apply_"))
+    scored = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
+    fold = folds(crowd, context.seed)
+    # The last fit sees every truth: it answers the open questions and describes the participants.
+    held_out = [scored & (fold == k) for k in np.unique(fold[scored])] + [~scored]
+    parts = []
+    for done, where in enumerate(held_out):
+
+        def progress(activity: str, share: float, done: int = done) -> None:
+            context.progress(activity, (done + share) / len(held_out))
+
+        model = fit(crowd.hiding(where), replace(context, progress=progress), **options)
+        parts.append((where, apply(model, crowd.only(where).hiding(), context)))
+    return merge(crowd.n_questions, parts)
