@@ -1,0 +1,92 @@
+"""Counting votes, finding winners, and saying how far a count can be trusted."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Flags, Floats, Ints
+from aggregation.estimates import Estimates
+
+TIE_TOLERANCE = 1e-9
+"""Scores this close are equal: sums taken in another order differ by rounding."""
+
+VOTE_SHARPNESS = 2.0
+VOTE_PRIOR = 1.0
+
+
+def offered(crowd: Crowd) -> Flags:
+    """Questions by `width`: which cells are options of their question."""
+    return np.arange(crowd.width) < crowd.n_options[:, None]
+
+
+def tally(crowd: Crowd, weights: Floats | None = None) -> Floats:
+    """Questions by `width`: each option's votes, or the sum of their weights."""
+    cell = crowd.question * np.intp(crowd.width)
+    cell += crowd.answer
+    totals = np.bincount(cell, weights, minlength=crowd.n_questions * crowd.width)
+    return totals.astype(float, copy=False).reshape(crowd.n_questions, crowd.width)
+
+
+def best(scores: Floats, eligible: Flags) -> Flags:
+    """The eligible options whose score is the highest of their row, give or take rounding."""
+    top = np.where(eligible, scores, -np.inf).max(axis=1, keepdims=True)
+    top[np.isinf(top)] = 0
+    return eligible & (scores >= top - TIE_TOLERANCE * np.maximum(1, np.abs(top)))
+
+
+def normalised(masses: Floats) -> Floats:
+    """Each row divided by its sum; a row of zeros stays so."""
+    total = masses @ np.ones(masses.shape[1])
+    return masses / np.where(total > 0, total, 1)[:, None]
+
+
+def softmax(scores: Floats, eligible: Flags) -> Floats:
+    """Probabilities in proportion to exp(score), among the eligible options."""
+    masked = np.where(eligible, scores, -np.inf)
+    top = masked.max(axis=1, keepdims=True)
+    top[np.isinf(top)] = 0
+    return normalised(np.exp(masked - top))
+
+
+def vote_evidence(votes: Floats, eligible: Flags) -> Floats:
+    """Each option's log-probability of being right given its votes, up to a constant.
+
+    People share their mistakes, so the odds follow the ratio of the votes and not, as they would
+    for independent voters, their difference: 600 to 400 is hardly surer than 60 to 40.
+    """
+    prior = VOTE_PRIOR * 2 / np.maximum(eligible.sum(axis=1, keepdims=True), 2)
+    return VOTE_SHARPNESS * np.log(votes + prior)
+
+
+def decided(scores: Floats, eligible: Flags, n: Ints) -> Estimates:
+    """Estimates from log-probabilities known up to a constant. No answers give no winner."""
+    winners = best(scores, eligible & (n > 0)[:, None])
+    return Estimates(n=n, winners=winners, probabilities=softmax(scores, eligible))
+
+
+def weighted_vote(crowd: Crowd, weights: Floats | None = None) -> Estimates:
+    """The option with the greatest sum of weights, with ties and probabilities.
+
+    Args:
+        weights: One for each answer, on any scale. An answer whose weight is 0 or NaN is not used;
+            a negative weight counts for each of the other options.
+
+    A few large weights count as a few votes: the sums are scaled to the effective number of
+    voters, (Σ|w|)² / Σw², before they become probabilities.
+    """
+    eligible = offered(crowd)
+    if weights is None:
+        return decided(vote_evidence(tally(crowd), eligible), eligible, crowd.counts)
+
+    def total(values: Floats | Flags) -> Floats:
+        return np.bincount(crowd.question, values, minlength=crowd.n_questions).astype(float)
+
+    weights = np.where(np.isnan(weights), 0.0, weights)
+    largest = np.zeros(crowd.n_questions)
+    np.maximum.at(largest, crowd.question, np.abs(weights))
+    weights = weights / np.where(largest > 0, largest, 1)[crowd.question]
+    against = total(np.maximum(-weights, 0))
+    sums = np.maximum(tally(crowd, weights) + against[:, None], 0)
+    scale = total(np.abs(weights)) / np.maximum(total(weights**2), 1)
+    n = total(weights != 0).astype(np.intp)
+    return decided(vote_evidence(sums * scale[:, None], eligible), eligible, n)
