@@ -1,0 +1,34 @@
+"""Where the program's own files and the user's data are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+
+
+def _shipped(folder: str) -> Path:
+    # A wheel holds these folders inside the package; a checkout has them at its top.
+    packaged = _PACKAGE / folder
+    return packaged if packaged.is_dir() else _PACKAGE.parent / folder
+
+
+TEMPLATES = _shipped("templates")
+EXAMPLES = _shipped("examples")
+
+
+def home() -> Path:
+    """The data folder, created on first use and readable by its owner alone."""
+    chosen = os.environ.get("CROWDLAB_HOME") or platformdirs.user_data_dir("crowdlab", False)
+    folder = Path(chosen).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def private_file(name: str) -> Path:
+    """A file in the data folder that only its owner can read, even if others can read the folder."""
+    path = home() / name
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
