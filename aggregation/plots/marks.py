@@ -1,0 +1,124 @@
+"""How each mark of a chart's spec is drawn. Each function returns its handle for the legend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.patches import Patch
+
+from aggregation.crowd import Floats
+from aggregation.plots.spec import Spec
+from aggregation.plots.style import FONT_SIZE, INK, ROLES, literal
+
+MOST_LABELLED_CELLS = 64
+
+
+def _floats(layer: Spec, name: str) -> Floats:
+    return np.array(layer[name], dtype=float)
+
+
+def histogram(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    look, heights, edges = ROLES[layer["role"]], _floats(layer, "y"), _floats(layer, "edges")
+    if layer.get("outline"):
+        return axes.stairs(heights, edges, color=look.colour, linewidth=1.4)
+    bars = axes.stairs(heights, edges, fill=True, color=look.fill, linewidth=0)
+    axes.vlines(edges[1:-1], 0, np.minimum(heights[1:], heights[:-1]), color="white", linewidth=0.7)
+    return bars
+
+
+def bars(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    series = [other for other in spec["layers"] if other["mark"] == "bars"]
+    place = next(i for i, other in enumerate(series) if other is layer)
+    lengths, thickness = _floats(layer, "x"), 0.76 / len(series)
+    middles = np.arange(len(lengths)) - 0.38 + thickness * (place + 0.5)
+    looks = [ROLES[role] for role in layer.get("roles") or [layer["role"]]]
+    axes.barh(middles, lengths, thickness * 0.92, color=[look.fill for look in looks])
+    for text, length, middle in zip(layer.get("text", ()), lengths, middles, strict=False):
+        axes.annotate(
+            literal(text),
+            (max(length, 0), middle),
+            xytext=(3, 0),
+            textcoords="offset points",
+            va="center",
+            fontsize=FONT_SIZE - 1,
+            color=INK,
+        )
+    return Patch(color=ROLES[layer["role"]].fill)
+
+
+def line(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    look, x = ROLES[layer["role"]], _floats(layer, "x")
+    if "lower" in layer:
+        lower, upper = _floats(layer, "lower"), _floats(layer, "upper")
+        axes.fill_between(x, lower, upper, color=look.colour, alpha=0.15, linewidth=0)
+    return axes.plot(
+        x,
+        _floats(layer, "y"),
+        color=look.colour,
+        linestyle=look.dashes,
+        linewidth=1.8,
+        marker=look.marker if layer.get("markers") else "",
+        markersize=4.5,
+    )[0]
+
+
+def points(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    look, x, y = ROLES[layer["role"]], _floats(layer, "x"), _floats(layer, "y")
+    if "lower" in layer:
+        lower, upper = _floats(layer, "lower"), _floats(layer, "upper")
+        axes.hlines(y, lower, upper, color=look.colour, linewidth=1.4)
+    many = len(x) > 60
+    return axes.plot(
+        x,
+        y,
+        linestyle="",
+        marker=look.marker,
+        markersize=4 if many else 6,
+        markeredgewidth=1.1,
+        color=look.colour,
+        markerfacecolor="none" if layer["role"] == "plain" else look.colour,
+        alpha=0.55 if many else 0.95,
+        zorder=3,
+    )[0]
+
+
+def rule(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    look = ROLES[layer["role"]]
+    if layer.get("lower") is not None and layer.get("upper") is not None:
+        axes.axvspan(layer["lower"], layer["upper"], color=look.colour, alpha=0.16, linewidth=0)
+    width = 1.2 if layer["role"] == "guide" else 1.8
+    across = axes.axvline if "x" in layer else axes.axhline
+    at = layer["x"] if "x" in layer else layer["y"]
+    return across(at, color=look.colour, linestyle=look.dashes, linewidth=width, zorder=2.5)
+
+
+def diagonal(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    look, ends = ROLES[layer["role"]], spec["x"]["limits"]
+    return axes.plot(ends, ends, color=look.colour, linestyle=look.dashes, linewidth=1.2)[0]
+
+
+def heatmap(axes: Axes, layer: Spec, spec: Spec) -> Any:
+    values, (low, high) = _floats(layer, "values"), layer["limits"]
+    colours = colormaps["PuOr" if low < 0 else "Blues"].with_extremes(bad="#d9d9d9")
+    scale = Normalize(low, high)
+    image = axes.imshow(values, cmap=colours, norm=scale, aspect="auto", interpolation="none")
+    if values.size > MOST_LABELLED_CELLS or low < 0:
+        bar = axes.figure.colorbar(image, ax=axes, aspect=30, pad=0.03)
+        bar.set_label(literal(layer["label"]), fontsize=FONT_SIZE, color=INK)
+        bar.ax.tick_params(labelsize=FONT_SIZE - 1)
+        return None
+    for (row, column), value in np.ndenumerate(values):
+        if not np.isnan(value):
+            ink = "white" if value > low + 0.65 * (high - low) else "black"
+            axes.text(column, row, f"{value:.0%}", ha="center", va="center", color=ink)
+    return None
+
+
+MARKS: dict[str, Callable[[Axes, Spec, Spec], Any]] = {
+    mark.__name__: mark for mark in (histogram, bars, line, points, rule, diagonal, heatmap)
+}
