@@ -1,0 +1,81 @@
+"""The part of the model that all kinds of question share: who knows, who cares, who yields."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from aggregation.crowd import Flags, Floats, Ints
+from aggregation.simulation.dice import Dice
+from aggregation.simulation.tasks import Task
+from aggregation.simulation.traits import Traits
+
+STUBBORN = 0.05  # the chance of ignoring a cue for no good reason
+
+
+class Minds:
+    """Some people facing some questions. Arrays have a row a question and a column a person."""
+
+    def __init__(self, traits: Traits, seed: int, tasks: Sequence[Task], people: Ints) -> None:
+        self.traits, self.tasks = traits, tasks
+        self.dice = dice = Dice.of(seed, [task.id for task in tasks], people)
+        self.attention = np.array([[task.trap == "attention"] for task in tasks])
+        self.careless = dice.uniform("careless", "person") < traits.careless
+        self.misleading = dice.uniform("misleading", "question") < traits.misleading
+        ignorance = self.blend(
+            dice.normal("ignorance", "person"), dice.normal("ignorance"), traits.consistency
+        )
+        knows = (ndtr(ignorance) < traits.informed) | self.attention
+        self.informed: Flags = knows & ~self.careless
+
+    @staticmethod
+    def blend(common: Floats, own: Floats, correlation: float) -> Floats:
+        """Standard normal draws, any two of which have the given correlation."""
+        return np.sqrt(correlation) * common + np.sqrt(1 - correlation) * own
+
+    @property
+    def truth(self) -> NDArray[Any]:
+        """One column: a number, or an option's position."""
+        raise NotImplementedError
+
+    @property
+    def answer(self) -> NDArray[Any]:
+        raise NotImplementedError
+
+    @property
+    def prediction(self) -> Floats:
+        """The others' mean, or along a third axis each option's share."""
+        raise NotImplementedError
+
+    def revise(self, current: NDArray[Any], cue: NDArray[Any]) -> NDArray[Any]:
+        raise NotImplementedError
+
+    @property
+    def discount(self) -> float:
+        """How far a prediction lies from one's own answer towards the common belief.
+
+        People expect the informed share to find what they found themselves, and the rest to go
+        with the common belief. That is the structure which the pivots and the surprisingly
+        popular answer assume, so `foresight` says how far their assumption holds.
+        """
+        return self.traits.foresight * (1 - self.traits.informed)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        mood = self.blend(self.dice.normal("mood", "person"), self.dice.normal("mood"), 0.4)
+        sureness = self.blend(2.0 * self.informed - 1, mood, self.traits.insight**2)
+        return np.round(ndtr(0.4 + 0.7 * sureness), 2)
+
+    @cached_property
+    def social_weight(self) -> Floats:
+        """0 for those who keep their answer, 1 for those who adopt the cue."""
+        traits, dice = self.traits, self.dice
+        firm = self.informed & (self.attention | (dice.uniform("firm") < traits.resistance))
+        keeps = firm | (dice.uniform("stubborn") < STUBBORN)
+        reach = 0.8 * min(traits.influence, 1 - traits.influence)
+        return np.where(keeps, 0, traits.influence + reach * (2 * dice.uniform("yield") - 1))

@@ -1,0 +1,164 @@
+"""The simulated crowd, as whole response and question tables."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aggregation.errors import InputError
+from aggregation.simulation.cues import DISPLAYS, others_average, others_majority
+from aggregation.simulation.minds import Minds
+from aggregation.simulation.population import Population
+from aggregation.simulation.quantities import ruler_of
+from aggregation.simulation.tasks import Task
+from aggregation.simulation.traits import Traits
+
+PROTOCOLS: dict[str, tuple[str, ...]] = {
+    "private": ("answer",),
+    "resistant": ("answer", "revise"),
+    "surprisingly_popular": ("answer", "predict"),
+    "combined": ("answer", "predict", "revise"),
+}
+MOST_ANSWERS = 20_000_000
+
+
+class Simulated(NamedTuple):
+    """Tables in the library's format. `questions` has every truth, hidden ones too."""
+
+    responses: pd.DataFrame
+    questions: pd.DataFrame
+
+
+def simulate(
+    tasks: Sequence[Task],
+    people: int,
+    traits: Traits | None = None,
+    *,
+    seed: int = 0,
+    protocol: str = "private",
+    group_size: int | None = None,
+    rounds: int = 1,
+    show: str = "median",
+) -> Simulated:
+    """Everyone's answers to every task; participant `p1` is `Population(traits, seed).person(0)`.
+
+    Args:
+        group_size: Cues come from the others in a group of this size; by default from everyone.
+        rounds: How often people revise. With more than one, the table has `final` too.
+        show: The cue for numbers: median, mean or geometric_mean. For choices it is the majority.
+    """
+    _check(tasks, people, protocol, group_size, rounds, show)
+    population, everyone = Population(traits or Traits(), seed), np.arange(people)
+    names = np.array([f"p{index + 1}" for index in everyone], dtype=object)
+    size = group_size or people
+    alike = defaultdict(list)
+    for task in tasks:
+        alike[task.options if task.kind == "choice" else ruler_of(task)].append(task)
+
+    frames, truths = [], {}
+    for batch in alike.values():
+        minds = population.minds(batch, everyone)
+        ids = np.array([task.id for task in batch], dtype=object)
+        truths.update(zip(ids, _shown(minds, minds.truth), strict=True))
+        columns: dict[str, Any] = {
+            "question": ids.repeat(people),
+            "participant": np.tile(names, len(batch)),
+            "answer": _shown(minds, minds.answer),
+            "confidence": minds.confidence.ravel(),
+        }
+        if "predict" in PROTOCOLS[protocol]:
+            columns |= _predictions(minds)
+        if "revise" in PROTOCOLS[protocol]:
+            columns |= _revisions(minds, size, rounds, show)
+        if group_size:
+            groups = np.array([f"g{index // size + 1}" for index in everyone], dtype=object)
+            columns["group"] = np.tile(groups, len(batch))
+        frames.append(pd.DataFrame(columns))
+
+    responses = pd.concat(frames, ignore_index=True).assign(source="simulated")
+    if len(frames) > 1:
+        place = pd.Index([task.id for task in tasks]).get_indexer(responses["question"])
+        responses = responses.iloc[np.argsort(place, kind="stable")].reset_index(drop=True)
+    return Simulated(responses, _question_table(tasks, truths))
+
+
+def _check(
+    tasks: Sequence[Task], people: int, protocol: str, size: int | None, rounds: int, show: str
+) -> None:
+    if not tasks or len({task.id for task in tasks}) < len(tasks):
+        raise InputError("A simulation needs one or more tasks, each with an id of its own.")
+    for name, count in ("people", people), ("group_size", size), ("rounds", rounds):
+        if count is not None and not (isinstance(count, int | np.integer) and count >= 1):
+            raise InputError(f"{name} must be a whole number of 1 or more, not {count!r}.")
+    for name, value, known in ("protocol", protocol, PROTOCOLS), ("show", show, DISPLAYS):
+        if value not in known:
+            raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+    if len(tasks) * people * rounds > MOST_ANSWERS:
+        raise InputError(f"One simulation makes at most {MOST_ANSWERS:,} answers.")
+
+
+def _shown(minds: Minds, values: NDArray[Any]) -> NDArray[Any]:
+    """One flat column, with options as their text and no cue as missing."""
+    task = minds.tasks[0]
+    if task.kind == "choice":
+        return np.array([*task.options, None], dtype=object)[values.ravel()]
+    return values.ravel()
+
+
+def _predictions(minds: Minds) -> dict[str, Any]:
+    task, predicted = minds.tasks[0], minds.prediction
+    if task.kind != "choice":
+        return {"predicted": predicted.ravel()}
+    if len(task.options) == 2:
+        return {"predicted": predicted[..., 0].ravel(), "predicted_option": task.options[0]}
+    return {f"predicted:{name}": predicted[..., k].ravel() for k, name in enumerate(task.options)}
+
+
+def _revisions(minds: Minds, size: int, rounds: int, show: str) -> dict[str, Any]:
+    task, current = minds.tasks[0], minds.answer
+    is_choice = task.kind == "choice"
+    columns = {}
+    for done in range(rounds):
+        groups = np.split(current, range(size, current.shape[1], size), axis=1)
+        cue = np.hstack(
+            [
+                others_majority(group, len(task.options))
+                if is_choice
+                else others_average(group, show)
+                for group in groups
+            ]
+        )
+        current = minds.revise(current, cue)
+        # As in a real study, someone who was shown no cue has no revised answer.
+        recorded = (
+            np.where(cue < 0, -1, current) if is_choice else np.where(np.isnan(cue), cue, current)
+        )
+        if done == 0:
+            columns = {"cue": _shown(minds, cue), "revised": _shown(minds, recorded)}
+        else:
+            columns["final"] = _shown(minds, current)
+    return columns
+
+
+def _question_table(tasks: Sequence[Task], truths: dict[str, Any]) -> pd.DataFrame:
+    def listed(options: tuple[str, ...]) -> str | None:
+        return json.dumps(options, ensure_ascii=False) if options else None
+
+    frame = pd.DataFrame(
+        {
+            "question": [task.id for task in tasks],
+            "kind": [task.kind for task in tasks],
+            "truth": [truths[task.id] for task in tasks],
+            "scale": [task.scale if task.kind == "number" else None for task in tasks],
+            "options": [listed(task.options) for task in tasks],
+            "distractors": [listed(task.distractors) for task in tasks],
+            "trap": [task.trap or None for task in tasks],
+        }
+    )
+    return frame.dropna(axis="columns", how="all")
