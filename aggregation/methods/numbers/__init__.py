@@ -1,0 +1,1 @@
+"""Methods for number and probability questions that need no known truths."""

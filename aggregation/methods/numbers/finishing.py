@@ -1,0 +1,126 @@
+"""What every number method does last: allow for shared cues, and keep within the bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aggregation.crowd import Crowd, Flags, Floats, Ints
+from aggregation.errors import NotApplicable
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.numbers.bootstrap import Units
+from aggregation.methods.numbers.grouped import Grouped
+
+Code = TypeVar("Code", bound=Callable[..., Estimates])
+LARGEST = float(np.finfo(float).max)
+
+
+def number_method(code: Code) -> Code:
+    """Make a method's estimates respect the bounds, and its intervals any shared cue."""
+
+    @wraps(code)
+    def method(crowd: Crowd, context: Context, **options: Any) -> Estimates:
+        found = code(crowd, context, **options)
+        if context.level is not None and "private" in crowd.columns:
+            before = replace(crowd, answer=crowd.columns["private"]).rows(crowd.has("private"))
+            allow_for_shared_cue(crowd, found, code(before, context, **options))
+        return within_bounds(crowd, found)
+
+    return cast(Code, method)
+
+
+def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -> None:
+    """Widen the intervals of revised answers where there are no separate groups to resample.
+
+    People who move towards one cue agree more without knowing more. So the interval is no narrower
+    than that of their private answers, and the shift between the two counts as further error.
+    """
+    if revised.lower is None or revised.upper is None or revised.value is None:
+        return
+    if private.lower is None or private.upper is None or private.value is None:
+        return
+    ungrouped = Units.of(crowd).questions.counts == crowd.counts
+    with np.errstate(over="ignore", invalid="ignore"):
+        shift = revised.value - private.value
+        lower = revised.value - np.hypot(private.value - private.lower, shift)
+        upper = revised.value + np.hypot(private.upper - private.value, shift)
+    revised.lower = np.where(ungrouped, np.fmin(lower, revised.lower), revised.lower)
+    revised.upper = np.where(ungrouped, np.fmax(upper, revised.upper), revised.upper)
+
+
+def bounds(crowd: Crowd) -> tuple[Floats, Floats]:
+    """The least and the greatest possible value of each question."""
+    least, greatest = (0.0, 1.0) if crowd.kind == "probability" else (-LARGEST, LARGEST)
+    low, high = (
+        crowd.questions[name].to_numpy(dtype=float, na_value=np.nan)
+        if name in crowd.questions
+        else np.full(crowd.n_questions, np.nan)
+        for name in ("min", "max")
+    )
+    return np.fmax(low, least), np.fmin(high, greatest)
+
+
+def within_bounds(crowd: Crowd, found: Estimates) -> Estimates:
+    """The same estimates and intervals, held within each question's bounds."""
+    if found.value is None:
+        return found
+    low, high = bounds(crowd)
+    outside = (found.value < low) | (found.value > high)
+    if outside.any():
+        found.add_note("The estimate fell outside the question's bounds and was cut back.", outside)
+    found.value = np.clip(found.value, low, high)
+    if found.lower is not None and found.upper is not None:
+        unsigned = on_log_scale(crowd) & (Grouped.questions(crowd).count(crowd.answer < 0) == 0)
+        low = np.where(unsigned, np.maximum(low, 0), low)
+        found.lower = np.minimum(np.maximum(found.lower, low), found.value)
+        found.upper = np.maximum(np.minimum(found.upper, high), found.value)
+    return found
+
+
+def on_log_scale(crowd: Crowd) -> Flags:
+    """Which questions have a logarithmic scale."""
+    return crowd.questions["log"].to_numpy(dtype=bool)
+
+
+def mapped(found: Estimates, back: Callable[[Floats], Floats]) -> Estimates:
+    """The estimates and intervals put through a rising function, such as `numpy.exp`."""
+    with np.errstate(over="ignore"):
+        value, lower, upper = (
+            None if part is None else back(part) for part in (found.value, found.lower, found.upper)
+        )
+    return replace(found, value=value, lower=lower, upper=upper)
+
+
+def replacing(found: Estimates, where: Flags, other: Estimates) -> None:
+    """Put in the numbers of `other`, which was made for `crowd.only(where)`."""
+    for name in ("n", "value", "lower", "upper"):
+        if (values := getattr(found, name)) is not None:
+            values = values.copy()
+            values[where] = getattr(other, name)
+            setattr(found, name, values)
+
+
+def having(crowd: Crowd, *columns: str) -> Crowd:
+    """The answers with a value in each of the columns; refused if the crowd lacks one."""
+    for column in columns:
+        if column not in crowd.columns:
+            raise NotApplicable(f"This method needs a `{column}` column, and there is none.")
+    return crowd.rows(np.logical_and.reduce([crowd.has(column) for column in columns]))
+
+
+def note_left_out(found: Estimates, counts: Ints, reason: str) -> None:
+    """Say how many answers to each question were left out, as in "Left out 2 answers of 0."."""
+    if counts.any():
+        text = worded(counts, lambda n: f"Left out {n} answer{'s' * (n != 1)} {reason}.")
+        found.add_note(text, counts > 0)
+
+
+def worded(values: NDArray[Any], words: Callable[[Any], str]) -> NDArray[np.object_]:
+    """A text for each value; `words` is called once for each distinct one."""
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array([words(value) for value in distinct.tolist()], dtype=object)[which]

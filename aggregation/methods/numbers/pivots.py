@@ -1,0 +1,129 @@
+"""Methods that use each person's prediction of the others' mean.
+
+What everybody knows weighs too much in a mean, and more still in people's predictions of it. The
+gap between the two shows in which direction the privately held knowledge points.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Floats, Ints
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.numbers.averages import average
+from aggregation.methods.numbers.bootstrap import interval
+from aggregation.methods.numbers.finishing import having, mapped, note_left_out, number_method
+from aggregation.methods.numbers.grouped import Grouped, ratio
+from aggregation.methods.numbers.quantiles import quantile
+
+FEWEST_FOR_SLOPE = 5
+
+
+@number_method
+def minimal_pivot(crowd: Crowd, context: Context) -> Estimates:
+    """2Ē − P̄, with E the answers and P the predicted means (Palley and Soll 2019).
+
+    >>> crowd = crowd_of([50, 134, 206, 290, 326, 374], predicted=[26, 92, 116, 218, 218, 206])
+    >>> minimal_pivot(crowd, Context()).value.tolist()
+    [314.0]
+    """
+    paired = having(crowd, "predicted")
+    answer, predicted, unit = _in_safe_units(paired)
+    found = mapped(average(paired, context, 2 * answer - predicted), lambda value: value * unit)
+    return _noting_unpaired(crowd, found)
+
+
+@number_method
+def knowledge_weighted(crowd: Crowd, context: Context) -> Estimates:
+    """Ē + hB(Ē − P̄)/(B² + c): a pivot whose length is estimated (Palley and Satopää 2023).
+
+    For J people, h = (J − 1)/J; B = 1/J + h·b, with b the slope of P on E; and
+    c = h²·(J − 2)/(J(J − 4))·s²/v, with s² that regression's residual variance and v the variance
+    of E. With fewer than five people, or if all give one answer, it falls back to `minimal_pivot`.
+
+    >>> crowd = crowd_of([50, 134, 206, 290, 326, 374], predicted=[26, 92, 116, 218, 218, 206])
+    >>> knowledge_weighted(crowd, Context()).value.round(3).tolist()
+    [329.305]
+    """
+    paired = having(crowd, "predicted")
+    by_question, question = Grouped.questions(paired), paired.question
+    answer, predicted, unit = _in_safe_units(paired)
+    counts = paired.counts
+    centre, expected = by_question.mean(answer), by_question.mean(predicted)
+    across, up = answer - centre[question], predicted - expected[question]
+    products = (across**2, across * up, up**2)
+    sums = [by_question.sum(product) for product in products]
+    alike = (by_question.min(answer) == by_question.max(answer)) | (sums[0] == 0)
+    few = counts < FEWEST_FOR_SLOPE
+    simple = (few | alike) & (counts > 0)
+    length = np.where(simple, 1, _pivot_length(counts, *sums))
+    value = centre + length * (centre - expected)
+
+    # The jackknife: each person's influence is how far the estimate moves without them.
+    size = counts[question]
+    others = np.maximum(size - 1, 1)
+    without = [
+        total[question] - part * size / others for total, part in zip(sums, products, strict=True)
+    ]
+    length_without = np.where(simple[question], 1, _pivot_length(size, *without))
+    gap_without = (centre - expected)[question] - (across - up) / others
+    moved = across / others - length_without * gap_without
+    influence = (moved - by_question.mean(moved)[question]) * others / size
+    lower, upper = interval(paired, context, value, influence)
+
+    found = Estimates(n=counts, value=value, lower=lower, upper=upper, fallback=simple)
+    found = mapped(found, lambda value: value * unit)
+    found.details["pivot_length"] = np.where(counts > 0, length, np.nan)
+    found.add_note("Used the minimal pivot: fewer than five people predicted.", simple & few)
+    found.add_note("Used the minimal pivot: all the answers are the same.", simple & ~few)
+    return _noting_unpaired(crowd, found)
+
+
+def _pivot_length(counts: Ints, xx: Floats, xy: Floats, yy: Floats) -> Floats:
+    """hB/(B² + c), from the sums of squares and products of answers (x) and predictions (y)."""
+    people = np.maximum(counts, FEWEST_FOR_SLOPE)
+    h = (people - 1) / people
+    with np.errstate(over="ignore"):
+        slope = ratio(xy, xx, 0)
+        b = 1 / people + h * slope
+        # With s² = residuals/(J − 2) and v = xx/J, most factors of c cancel.
+        c = h**2 / (people - 4) * ratio(np.maximum(yy - slope * xy, 0), np.maximum(xx, 0), 0)
+        return ratio(h * b, b**2 + c, 0)
+
+
+@number_method
+def surprising_overshoot(crowd: Crowd, context: Context) -> Estimates:
+    """The answers' quantile at 1 − s, with s the share of predictions above Ē (Peker 2023).
+
+    >>> crowd = crowd_of([10, 20, 30, 40, 50], predicted=[15, 20, 25, 28, 35])
+    >>> surprising_overshoot(crowd, Context()).value.tolist()
+    [42.0]
+    """
+    paired = having(crowd, "predicted")
+    by_question, question = Grouped.questions(paired), paired.question
+    answer, predicted, _ = _in_safe_units(paired)
+    centre = by_question.mean(answer)[question]
+    # A prediction equal to the mean must not overshoot it by a rounding error.
+    short = predicted - centre <= 1e-12 * np.abs(centre)
+    share = by_question.mean(short)
+
+    # The share moves with the predictions, and with Ē as fast as predictions are dense there.
+    spread = np.sqrt(by_question.mean((predicted - by_question.mean(predicted)[question]) ** 2))
+    window = spread * np.maximum(paired.counts, 1) ** -0.2
+    density = ratio(by_question.mean(np.abs(predicted - centre) <= window[question]), 2 * window, 0)
+    influence = short - share[question] + density[question] * (answer - centre)
+    found = quantile(paired, context, share, influence / paired.counts[question])
+    found.details["overshoot"] = 1 - share
+    return _noting_unpaired(crowd, found)
+
+
+def _in_safe_units(paired: Crowd) -> tuple[Floats, Floats, Floats]:
+    """Answers and predictions small enough to square, and each question's unit."""
+    answer, predicted = paired.answer, paired.columns["predicted"]
+    unit = Grouped.questions(paired).unit(np.maximum(np.abs(answer), np.abs(predicted)))
+    return answer / unit[paired.question], predicted / unit[paired.question], unit
+
+
+def _noting_unpaired(crowd: Crowd, found: Estimates) -> Estimates:
+    note_left_out(found, crowd.counts - found.n, "with no prediction")
+    return found

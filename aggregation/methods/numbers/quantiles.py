@@ -1,0 +1,74 @@
+"""Quantiles and trimmed means, with intervals."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Floats, Ints
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.numbers.bootstrap import Units, interval, normal, student
+from aggregation.methods.numbers.grouped import Grouped, Sorted, ratio
+
+FEW_FOR_RANKS = 4
+"""The range of this many units holds the median too seldom for an interval made of ranks."""
+
+
+def quantile(
+    crowd: Crowd, context: Context, share: Floats | float, share_influence: Floats | None = None
+) -> Estimates:
+    """A quantile of each question's answers.
+
+    A resample's quantile lies below a value just when enough of its answers do. So the interval is
+    found for that share of answers, and read off the sorted answers (Woodruff 1952); for
+    independent people this needs no random draws. `share_influence` is each answer's influence on
+    `share`, where that was itself estimated.
+    """
+    by_question = Grouped.questions(crowd)
+    ordered = by_question.sorted(crowd.answer)
+    value = ordered.quantile(share)
+    found = Estimates(n=crowd.counts, value=value)
+    if context.level is None:
+        return found
+    units, counts = Units.of(crowd), crowd.counts
+    reach = normal(context.level) * np.sqrt(ratio(np.asarray(share * (1 - share)), counts))
+    clustered = units.questions.counts < counts
+    if clustered.any() or share_influence is not None:
+        each = 1 / counts[crowd.question]
+        middle = value[crowd.question]
+        above = (crowd.answer > middle) + 0.5 * (crowd.answer == middle)
+        influence = (above - by_question.mean(above)[crowd.question]) * each
+        if share_influence is not None:
+            influence += share_influence
+        error = units.standard_error(units.totals(influence, each))
+        measured = error * student(units.questions.counts - 1, context.level)
+        reach = np.where(clustered | (share_influence is not None), measured, reach)
+    rank = share * (counts - 1)
+    found.lower, found.upper = ordered.at(rank - reach * counts), ordered.at(rank + reach * counts)
+    if (few := (units.questions.counts <= FEW_FOR_RANKS) & (counts > 0)).any():
+        _, influence = _trimmed(crowd, ordered, np.where(clustered, counts // 4, 0))
+        lower, upper = interval(
+            crowd.only(few), context, value[few], influence[few[crowd.question]]
+        )
+        found.lower[few], found.upper[few] = lower, upper
+    return found
+
+
+def trimmed(crowd: Crowd, context: Context, cut: Ints) -> Estimates:
+    """The mean of each question's answers without the `cut` lowest and the `cut` highest."""
+    ordered = Grouped.questions(crowd).sorted(crowd.answer)
+    value, influence = _trimmed(crowd, ordered, cut)
+    lower, upper = interval(crowd, context, value, influence)
+    return Estimates(n=crowd.counts, value=value, lower=lower, upper=upper)
+
+
+def _trimmed(crowd: Crowd, ordered: Sorted, cut: Ints) -> tuple[Floats, Floats]:
+    counts, question = crowd.counts, crowd.question
+    low, high = ordered.at(cut), ordered.at(counts - 1 - cut)
+    in_order = Grouped(np.repeat(np.arange(crowd.n_questions), counts), crowd.n_questions)
+    rank = np.arange(len(question)) - ordered.starts[in_order.code]
+    kept = (rank >= cut[in_order.code]) & (rank < (counts - cut)[in_order.code])
+    value = np.clip(in_order.mean(ordered.values, kept), low, high)
+    # The error of a trimmed mean is that of the answers pulled in to the cuts (Tukey and
+    # McLaughlin 1963).
+    pulled = np.clip(crowd.answer, low[question], high[question]) / (counts - 2 * cut)[question]
+    return value, pulled - Grouped.questions(crowd).mean(pulled)[question]

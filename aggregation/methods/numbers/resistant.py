@@ -1,0 +1,159 @@
+"""The wisdom of the resistant (Madirolas and de Polavieja 2015)."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aggregation.crowd import Crowd, Flags, Floats
+from aggregation.errors import InputError, NotApplicable
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.numbers.averages import average, within_answers
+from aggregation.methods.numbers.finishing import (
+    mapped,
+    note_left_out,
+    on_log_scale,
+    within_bounds,
+    worded,
+)
+from aggregation.methods.numbers.grouped import Grouped
+from aggregation.methods.numbers.permutation import PERMUTATIONS, Search, search
+from aggregation.methods.numbers.social import off_scale, on_scale, social_weights
+
+
+def resistant(
+    crowd: Crowd, context: Context, *, alpha: float = 0.05, permutations: int = PERMUTATIONS
+) -> Estimates:
+    """The mean first answer of those who moved least towards the cue, if they stand out.
+
+    People are ranked by the size of their social weight (see `social_weights`). Of the k most
+    resistant, for k ≥ 5 and never splitting equal weights, the subgroup is the one with the largest
+    √k·|its mean − the mean of all ranked|. The same search on shuffled answers gives
+    p = (b + 1)/(B + 1). If p < `alpha` the estimate is the subgroup's mean, and otherwise
+    everyone's. On a log scale all of this is done on logarithms, so the means are geometric.
+
+    The details are `p_value`, `subgroup`, `cutoff`, the two checks `p_other_scale` and `p_kept`,
+    `scale_dependent` (whether they disagree with `p_value`) and `cue_outside`.
+
+    >>> first = [70, 72, 74, 76, 78, 20, 22, 24, 26, 28, 30, 32]
+    >>> crowd = crowd_of(first, cue=35, revised=first[:5] + [35] * 7)
+    >>> found = resistant(crowd, Context())
+    >>> found.value.tolist(), found.details["subgroup"].tolist()
+    ([74.0], [5.0])
+    """
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha must lie between 0 and 1, and cannot be {alpha}.")
+    if not 1 / alpha <= permutations <= 1_000_000:
+        raise InputError(
+            f"permutations must lie between 1/alpha and a million, and cannot be {permutations}."
+        )
+    if "cue" not in crowd.columns or "revised" not in crowd.columns:
+        raise NotApplicable("`resistant` needs first answers with a `cue` and a `revised` answer.")
+    log = on_log_scale(crowd)
+    values, weights = on_scale(crowd, crowd.answer), social_weights(crowd)
+    moved = np.abs(weights)
+    main, other, kept = (
+        search_subgroups(crowd, values, keys, context, alpha, permutations)
+        for keys in (moved, *checking_keys(crowd, moved))
+    )
+    stands_out = main.p_value < alpha
+    chosen = (moved <= main.cutoff[crowd.question]) | ~stands_out[crowd.question]
+    chosen &= ~np.isnan(values)
+    used = crowd.rows(chosen)
+    found = mapped(average(used, context, values[chosen]), lambda value: off_scale(value, log))
+    found = within_answers(used, found)
+    found.fallback = ~stands_out & (found.n > 0)
+    found.details = {
+        "p_value": main.p_value,
+        "subgroup": np.where(main.size > 0, main.size, np.nan),
+        "cutoff": main.cutoff,
+        "p_other_scale": other.p_value,
+        "p_kept": kept.p_value,
+        "scale_dependent": disagree(main, other, alpha) | disagree(main, kept, alpha),
+        "cue_outside": cue_outside(crowd),
+    }
+    found.participants = _resistance(crowd, weights)
+    _explain(crowd, found, stands_out)
+    note_left_out(
+        found,
+        Grouped.questions(crowd).count(np.isnan(values)),
+        "of zero or less, which a log scale cannot hold",
+    )
+    return within_bounds(crowd, found)
+
+
+def search_subgroups(
+    crowd: Crowd, values: Floats, keys: Floats, context: Context, alpha: float, permutations: int
+) -> Search:
+    """The search among the answers that have a key."""
+    known = ~np.isnan(keys)
+    by_question = Grouped(crowd.question[known], crowd.n_questions)
+    return search(by_question, values[known], keys[known], context, alpha, permutations)
+
+
+def checking_keys(crowd: Crowd, moved: Floats) -> tuple[Floats, Floats]:
+    """Two other rankings of the same people: on the other scale, and by whether they moved."""
+    unknown = np.isnan(moved)
+    other = np.abs(social_weights(crowd, ~on_log_scale(crowd)))
+    # A quantity that can be negative has no log scale to be checked on.
+    signed = (Grouped.questions(crowd).count(crowd.answer < 0) > 0) & ~on_log_scale(crowd)
+    other[unknown | signed[crowd.question]] = np.nan
+    return other, np.where(unknown, np.nan, moved > 0)
+
+
+def disagree(main: Search, check: Search, alpha: float) -> Flags:
+    """Where only one of two searches finds a subgroup, or they find opposite ones."""
+    first, second = main.p_value < alpha, check.p_value < alpha
+    opposite = first & second & (np.sign(main.gap) != np.sign(check.gap))
+    return ((first != second) | opposite) & ~np.isnan(main.p_value + check.p_value)
+
+
+def cue_outside(crowd: Crowd) -> Flags:
+    """Where a quarter of the cues or more lie beyond the middle 80% of the answers, on one side."""
+    answers = Grouped.questions(crowd).sorted(crowd.answer)
+    cued = crowd.rows(crowd.has("cue"))
+    by_question, cue = Grouped.questions(cued), cued.columns["cue"]
+    above = by_question.mean(cue > answers.quantile(0.9)[cued.question])
+    below = by_question.mean(cue < answers.quantile(0.1)[cued.question])
+    return np.maximum(above, below) >= 0.25
+
+
+def _resistance(crowd: Crowd, weights: Floats) -> dict[str, NDArray[np.float64]]:
+    known = ~np.isnan(weights)
+    by_person = Grouped(crowd.participant[known], crowd.n_participants)
+    return {
+        "resistance": 1 - by_person.mean(np.minimum(np.abs(weights[known]), 1)),
+        "social_weight": by_person.median(weights[known]),
+    }
+
+
+def _explain(crowd: Crowd, found: Estimates, stands_out: Flags) -> None:
+    details, log, answered = found.details, on_log_scale(crowd), crowd.counts > 0
+    average_name = np.where(log, "geometric mean", "mean").astype(object)
+    p_value = worded(details["p_value"], lambda p: f"p = {p:.2g}")
+    size = worded(found.n, str)
+    cutoff = worded(np.where(stands_out, details["cutoff"], 0), lambda w: f"{w:.3g}")
+    found.add_note(
+        "The " + average_name + " of the " + size + " most resistant people, "
+        "with social weights up to " + cutoff + " (" + p_value + ").",
+        stands_out,
+    )
+    reason = np.where(
+        np.isnan(details["p_value"]),
+        "too few people differ in how far they moved to form a subgroup of five",
+        "no resistant subgroup stands out (" + p_value + ")",
+    )
+    found.add_note("Used everyone's " + average_name + ": " + reason + ".", found.fallback)
+    found.add_note(
+        "The result depends on the scale: weights on the other scale, or comparing those who kept "
+        "their answer with the rest, lead to another conclusion.",
+        details["scale_dependent"],
+    )
+    found.add_note(
+        "The cue often lay far outside the bulk of the answers, which can make those furthest "
+        "from it look resistant.",
+        details["cue_outside"],
+    )
+    inferred = crowd.questions["scale_inferred"].to_numpy(dtype=bool) & answered
+    found.add_note("A log scale was inferred from the answers.", inferred & log)
+    found.add_note("A linear scale was inferred from the answers.", inferred & ~log)
