@@ -71,7 +71,7 @@ class Cost:
 
     def of_choices(
         self,
-        winners: Flags,
+        winners: Flags | Floats,
         truth: Floats,
         *,
         probabilities: Floats | None = None,
@@ -79,8 +79,9 @@ class Cost:
     ) -> Floats:
         """The cost of each choice; NaN where there is no winner or no truth.
 
-        A tie among k options counts as each of them with chance 1/k. `brier` (halved, so that two
-        options give the usual score) and `log_score` judge the probabilities, if there are any.
+        A tie among k options counts as each of them with chance 1/k; counts of votes may take the
+        place of the winners, for the cost of a voter picked at random. `brier` (halved, so that
+        two options give the usual score) and `log_score` judge the probabilities, if there are any.
         """
         chosen = winners.sum(axis=1)
         known = ~np.isnan(truth) & (chosen > 0)

@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aggregation.crowd import Crowd, Flags, Ints
-from aggregation.estimates import Context, Estimates
-from aggregation.registry import Method
+from aggregation.crowd import Crowd, Flags, Ints, Kind
+from aggregation.errors import NotApplicable
+from aggregation.estimates import Context, Estimates, Progress, ignore_progress
+from aggregation.registry import METHODS, Method
 
 FOLDS = 5
+PLAIN: dict[Kind, str] = {"number": "median", "choice": "majority", "probability": "mean"}
+"""The method that a researcher would use without this library."""
 
 
 def run(
@@ -73,20 +76,47 @@ def _placed(whole: NDArray[Any] | None, where: Flags, values: NDArray[Any]) -> N
     return whole
 
 
+def portion(progress: Progress, done: int, steps: int, activity: str = "") -> Progress:
+    """The listener for one of several equal steps, which may speak under the step's name."""
+    return lambda doing, share: progress(activity or doing, (done + share) / steps)
+
+
 def _cross_fit(
     method: Method, crowd: Crowd, context: Context, options: Mapping[str, Any]
 ) -> Estimates:
     fit, apply = (method.function(crowd.kind, prefix) for prefix in ("fit_", "apply_"))
-    scored = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
+    known = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
     fold = folds(crowd, context.seed)
-    # The last fit sees every truth: it answers the open questions and describes the participants.
-    held_out = [scored & (fold == k) for k in np.unique(fold[scored])] + [~scored]
-    parts = []
-    for done, where in enumerate(held_out):
+    held_out = [known & (fold == k) for k in np.unique(fold[known])]
 
-        def progress(activity: str, share: float, done: int = done) -> None:
-            context.progress(activity, (done + share) / len(held_out))
+    def answer(where: Flags, step: int) -> tuple[Flags, Estimates]:
+        inner = replace(context, progress=portion(context.progress, step, len(held_out) + 1))
+        inner.progress(f"Fitting {method.name}", 0)
+        model = fit(crowd.hiding(where), inner, **options)
+        quiet = replace(context, progress=ignore_progress)
+        return where, apply(model, crowd.only(where).hiding(), quiet)
 
-        model = fit(crowd.hiding(where), replace(context, progress=progress), **options)
-        parts.append((where, apply(model, crowd.only(where).hiding(), context)))
-    return merge(crowd.n_questions, parts)
+    # This fit sees every truth: it answers the open questions and describes the participants.
+    _, complete = answer(~known, 0)
+    parts, refusals = [], []
+    for step, where in enumerate(held_out, start=1):
+        try:
+            parts.append(answer(where, step))
+        except NotApplicable as refusal:
+            refusals.append(refusal)
+            parts.append((where, _plain(crowd.only(where), context)))
+    if len(refusals) == len(held_out) > 0 and known.sum() == (~crowd.questions["trap"]).sum():
+        raise NotApplicable(
+            f"{refusals[0]} That is after setting aside one question in {FOLDS}, since none may be "
+            "answered with its own truth."
+        )
+    whole = merge(crowd.n_questions, [*parts, (~known, complete)])
+    whole.participants = complete.participants
+    return whole
+
+
+def _plain(crowd: Crowd, context: Context) -> Estimates:
+    found = run(METHODS[PLAIN[crowd.kind]], crowd, context)
+    found.fallback = np.ones(crowd.n_questions, dtype=bool)
+    found.add_note(f"Used the {PLAIN[crowd.kind]}: too few other questions have a known truth.")
+    return found
