@@ -6,15 +6,19 @@ plain numbers give a plain number. scipy loads on first use, as `quorum` needs n
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from aggregation.costs import parse_cost
 from aggregation.crowd import Floats
 from aggregation.errors import InputError
 
 LARGEST_CROWD = 10**10
+
+CostFunction = Callable[[Floats, Floats], ArrayLike]
 
 
 def condorcet(n: ArrayLike, p: ArrayLike) -> Any:
@@ -151,6 +155,44 @@ def correlated_mean_error(
     return _plain(offset**2 + spread**2 * np.maximum(variance, 0))
 
 
+def choosing_cost(
+    answers: ArrayLike, truth: ArrayLike, cost: str | CostFunction = "absolute"
+) -> Any:
+    """The expected cost of going with one of the answers, picked at random.
+
+    The cost is a name from `aggregation.costs`, or any function of arrays (estimate, truth). An
+    array of truths gives a cost for each.
+
+    >>> choosing_cost([178, 180, 182, 192], 180, "squared")
+    38.0
+    """
+    return _mean_cost(_answers(answers), truth, cost)
+
+
+def averaging_cost(
+    answers: ArrayLike, truth: ArrayLike, cost: str | CostFunction = "absolute"
+) -> Any:
+    """The cost of going with the mean. Only a convex cost keeps it at or below `choosing_cost`.
+
+    >>> averaging_cost([178, 180, 182, 192], 180, "threshold:1")
+    1.0
+    """
+    return _mean_cost(_answers(answers).mean(keepdims=True), truth, cost)
+
+
+def _answers(answers: ArrayLike) -> Floats:
+    values = _checked("Each answer", answers, "a finite number", np.isfinite)
+    if values.ndim != 1 or not values.size:
+        raise InputError("answers must be a list of one or more numbers.")
+    return values
+
+
+def _mean_cost(estimates: Floats, truth: ArrayLike, cost: str | CostFunction) -> Any:
+    truths = _checked("truth", truth, "a finite number", np.isfinite)
+    price = cost if callable(cost) else parse_cost(cost)
+    return _plain(np.mean(price(estimates, truths[..., None]), axis=-1))
+
+
 def _majority(n: Floats, p: Floats | float) -> Floats:
     from scipy.special import betainc
 
@@ -180,7 +222,7 @@ def _credible_majority(n: float, experts: float, options: float) -> float:
     return float(np.average(_majority(votes, (experts + lucky) / credible), weights=weights))
 
 
-def _checked(name: str, value: ArrayLike, wanted: str, valid: Any) -> Floats:
+def _checked(name: str, value: ArrayLike, wanted: str, valid: Callable[[Floats], Any]) -> Floats:
     try:
         values = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):

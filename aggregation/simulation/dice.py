@@ -30,9 +30,10 @@ class Dice:
 
     @classmethod
     def of(cls, seed: int, question_ids: Sequence[str], people: Ints) -> Dice:
+        """`people` holds indices: one row for all the questions, or a row for each."""
         questions = np.array([_key(f"{seed}:question:{id_}") for id_ in question_ids], np.uint64)
         persons = _mix(people.astype(np.uint64) + _key(f"{seed}:people"))
-        return cls(questions[:, None], persons[None, :])
+        return cls(questions[:, None], np.atleast_2d(persons))
 
     def uniform(self, purpose: str, per: Scope = "answer") -> Floats:
         """Numbers strictly between 0 and 1."""

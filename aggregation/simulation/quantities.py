@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
 from aggregation.crowd import Floats
 from aggregation.simulation.minds import Minds
@@ -16,6 +16,7 @@ from aggregation.simulation.tasks import Task
 WILD = 5  # how many times the usual noise a wild guess has
 CARELESS_REACH = 3  # units either side of the common belief
 PREDICTION_NOISE = 0.3  # as a share of a guess's noise
+TYPICAL_ERRORS = ndtri((np.arange(50) + 0.5) / 50)  # evenly spaced quantiles of a normal
 BEST_FORECAST = 0.85  # what the informed say of an event that will happen
 
 
@@ -27,7 +28,7 @@ class Ruler(NamedTuple):
 
 
 LINEAR = Ruler(np.asarray, np.asarray)
-LOG = Ruler(lambda x: np.log(np.maximum(x, 1e-300)), lambda z: np.exp(np.clip(z, -690, 690)))
+LOG = Ruler(lambda x: np.log(np.maximum(x, 1e-300)), lambda z: np.exp(np.clip(z, -600, 600)))
 LOG_ODDS = Ruler(lambda p: logit(np.clip(p, 0.001, 0.999)), expit)
 
 
@@ -102,9 +103,13 @@ class QuantityMinds(Minds):
 
     @cached_property
     def prediction(self) -> Floats:
-        own = self.ruler.position(self.answer)
+        # People are asked for an arithmetic mean, which on a log scale lies above the belief.
+        spread = self.unit * self.traits.noise * TYPICAL_ERRORS
+        guesses = np.clip(self.ruler.value(self.belief + spread), *self.bounds)
+        common = np.where(self.attention, self.truth, guesses.mean(axis=1, keepdims=True))
+        expected = self.answer + self.discount * (common - self.answer)
         noise = self.unit * self.traits.noise * PREDICTION_NOISE * self.dice.normal("prediction")
-        position = own + self.discount * (self.belief - own) + noise
+        position = self.ruler.position(expected) + noise
         return self._typed(np.where(self.careless, self._anywhere("prediction"), position))
 
     def revise(self, current: Floats, cue: Floats) -> Floats:
@@ -123,7 +128,8 @@ class QuantityMinds(Minds):
         value = self.ruler.value(position)
         if self.ruler is LOG_ODDS:
             return np.clip(np.round(value, 2), *self.bounds)
-        fineness = self.unit * value if self.ruler is LOG else self.unit
+        spread = 3 * self.unit * (self.traits.noise or self.traits.informed_noise or 1)
+        fineness = np.minimum(spread, 1) * value if self.ruler is LOG else spread
         return np.clip(_rounded(value, fineness), *self.bounds)
 
     def _hidden_truth(self) -> Floats:

@@ -45,6 +45,7 @@ def simulate(
     group_size: int | None = None,
     rounds: int = 1,
     show: str = "median",
+    study_length: int | None = None,
 ) -> Simulated:
     """Everyone's answers to every task; participant `p1` is `Population(traits, seed).person(0)`.
 
@@ -52,23 +53,30 @@ def simulate(
         group_size: Cues come from the others in a group of this size; by default from everyone.
         rounds: How often people revise. With more than one, the table has `final` too.
         show: The cue for numbers: median, mean or geometric_mean. For choices it is the majority.
+        study_length: Cut the tasks into studies of this many, each with people of its own.
     """
-    _check(tasks, people, protocol, group_size, rounds, show)
-    population, everyone = Population(traits or Traits(), seed), np.arange(people)
-    names = np.array([f"p{index + 1}" for index in everyone], dtype=object)
+    _check(tasks, protocol, show)
+    _check_counts(len(tasks), people, rounds, group_size=group_size, study_length=study_length)
+    population, seats = Population(traits or Traits(), seed), np.arange(people)
     size = group_size or people
+    study_of = {task.id: k // (study_length or len(tasks)) for k, task in enumerate(tasks)}
+    studies = [f"s{study + 1}" for study in range(study_of[tasks[-1].id] + 1)]
+    prefixes = np.array([[f"{name}-" if study_length else ""] for name in studies], dtype=object)
+    names = prefixes + np.array([f"p{seat + 1}" for seat in seats], dtype=object)
+    groups = prefixes + np.array([f"g{seat // size + 1}" for seat in seats], dtype=object)
     alike = defaultdict(list)
     for task in tasks:
         alike[task.options if task.kind == "choice" else ruler_of(task)].append(task)
 
     frames, truths = [], {}
     for batch in alike.values():
-        minds = population.minds(batch, everyone)
+        study = np.array([study_of[task.id] for task in batch])
+        minds = population.minds(batch, study[:, None] * MOST_ANSWERS + seats)
         ids = np.array([task.id for task in batch], dtype=object)
         truths.update(zip(ids, _shown(minds, minds.truth), strict=True))
         columns: dict[str, Any] = {
             "question": ids.repeat(people),
-            "participant": np.tile(names, len(batch)),
+            "participant": names[study].ravel(),
             "answer": _shown(minds, minds.answer),
             "confidence": minds.confidence.ravel(),
         }
@@ -77,29 +85,33 @@ def simulate(
         if "revise" in PROTOCOLS[protocol]:
             columns |= _revisions(minds, size, rounds, show)
         if group_size:
-            groups = np.array([f"g{index // size + 1}" for index in everyone], dtype=object)
-            columns["group"] = np.tile(groups, len(batch))
+            columns["group"] = groups[study].ravel()
         frames.append(pd.DataFrame(columns))
 
     responses = pd.concat(frames, ignore_index=True).assign(source="simulated")
     if len(frames) > 1:
         place = pd.Index([task.id for task in tasks]).get_indexer(responses["question"])
         responses = responses.iloc[np.argsort(place, kind="stable")].reset_index(drop=True)
-    return Simulated(responses, _question_table(tasks, truths))
+    questions = _question_table(tasks, truths)
+    if study_length:
+        questions["study"] = [studies[study] for study in study_of.values()]
+    return Simulated(responses, questions)
 
 
-def _check(
-    tasks: Sequence[Task], people: int, protocol: str, size: int | None, rounds: int, show: str
-) -> None:
+def _check(tasks: Sequence[Task], protocol: str, show: str) -> None:
     if not tasks or len({task.id for task in tasks}) < len(tasks):
         raise InputError("A simulation needs one or more tasks, each with an id of its own.")
-    for name, count in ("people", people), ("group_size", size), ("rounds", rounds):
-        if count is not None and not (isinstance(count, int | np.integer) and count >= 1):
-            raise InputError(f"{name} must be a whole number of 1 or more, not {count!r}.")
     for name, value, known in ("protocol", protocol, PROTOCOLS), ("show", show, DISPLAYS):
         if value not in known:
             raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
-    if len(tasks) * people * rounds > MOST_ANSWERS:
+
+
+def _check_counts(tasks: int, people: int, rounds: int, **optional: int | None) -> None:
+    given = {name: count for name, count in optional.items() if count is not None}
+    for name, count in {"people": people, "rounds": rounds, **given}.items():
+        if not (isinstance(count, int | np.integer) and count >= 1):
+            raise InputError(f"{name} must be a whole number of 1 or more, not {count!r}.")
+    if tasks * people * rounds > MOST_ANSWERS:
         raise InputError(f"One simulation makes at most {MOST_ANSWERS:,} answers.")
 
 
@@ -156,6 +168,8 @@ def _question_table(tasks: Sequence[Task], truths: dict[str, Any]) -> pd.DataFra
             "kind": [task.kind for task in tasks],
             "truth": [truths[task.id] for task in tasks],
             "scale": [task.scale if task.kind == "number" else None for task in tasks],
+            "min": [task.min for task in tasks],
+            "max": [task.max for task in tasks],
             "options": [listed(task.options) for task in tasks],
             "distractors": [listed(task.distractors) for task in tasks],
             "trap": [task.trap or None for task in tasks],

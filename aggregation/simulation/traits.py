@@ -8,7 +8,7 @@ from typing import Any
 
 from aggregation.errors import InputError
 
-LARGEST_ERROR = 10.0
+LARGEST_ERROR = 1e12
 
 
 def _trait(default: float, meaning: str, low: float = 0, high: float = 1) -> Any:
@@ -35,7 +35,7 @@ class Traits:
     informed_noise: float = _trait(
         0.08, "Standard deviation of an informed answer", high=LARGEST_ERROR
     )
-    fat_tails: float = _trait(0.04, "Share of guesses with five times the noise")
+    fat_tails: float = _trait(0.02, "Share of guesses with five times the noise")
     correlation: float = _trait(0.05, "Correlation between two people's guesses")
     influence: float = _trait(0.6, "How far people move towards a cue, on average")
     resistance: float = _trait(0.9, "Chance that knowing makes a person ignore the cue")
