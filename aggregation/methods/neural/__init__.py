@@ -5,13 +5,36 @@ from __future__ import annotations
 from typing import Any
 
 from aggregation.crowd import Crowd
-from aggregation.errors import NotApplicable
+from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
+from aggregation.methods.neural.answering import answer
+from aggregation.methods.neural.syllabus import known_questions
+
+MOST_STEPS = 100_000
 
 
-def fit_neural(crowd: Crowd, context: Context) -> dict[str, Any]:
-    raise NotApplicable("neural needs at least 20 questions with known truth to learn from.")
+def fit_neural(
+    crowd: Crowd, context: Context, *, steps: int = 900, fall_back: bool = True
+) -> dict[str, Any]:
+    """Learn a rule from answers to truth (Laan, Madirolas and de Polavieja 2017, section 6).
+
+    A few small networks each study most of the known truths, and stop when their loss on the rest
+    stops falling. The same held-out questions set the intervals, show whether a simple method does
+    as well, and measure the nearest readable rule, which is the model's `["rule"]["text"]`.
+
+    Args:
+        steps: The most steps that the optimiser may take on the hidden layers.
+        fall_back: Answer with the best simple method unless the network is clearly better.
+    """
+    if not (isinstance(steps, int) and 1 <= steps <= MOST_STEPS):
+        raise InputError(f"steps must be a whole number from 1 to {MOST_STEPS:,}, not {steps!r}.")
+    known = known_questions(crowd)
+    # Training loads autograd and scipy, which a refusal or a saved model has no use for.
+    from aggregation.methods.neural.fitting import fit
+
+    return fit(known, context, steps, fall_back)
 
 
 def apply_neural(model: dict[str, Any], crowd: Crowd, context: Context) -> Estimates:
-    raise NotApplicable("neural needs at least 20 questions with known truth to learn from.")
+    """The mean of the networks' answers, or the answers of the simple method that did as well."""
+    return answer(model, crowd, context)

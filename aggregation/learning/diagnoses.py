@@ -1,0 +1,226 @@
+"""The diagnosis experiment (Laan, Madirolas and de Polavieja 2017, section 6 and Appendix 4)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aggregation.costs import parse_cost
+from aggregation.crowd import Crowd, Flags, Ints
+from aggregation.errors import InputError, NotApplicable
+from aggregation.estimates import Context, Progress, ignore_progress
+from aggregation.learning.doctors import simulated_doctors
+from aggregation.methods.choices.tally import best
+from aggregation.methods.neural.answering import ensemble_scores
+from aggregation.methods.neural.choice_features import choice_record, describe_choices
+from aggregation.methods.neural.examples import Packer, inputs_of
+from aggregation.methods.neural.objectives import choice_objective
+from aggregation.methods.neural.syllabus import MEMBERS_IN_TRAINING
+from aggregation.registry import METHODS
+from aggregation.running import folds, run
+from aggregation.table import as_table
+
+HEURISTICS = ("majority", "most_confident", "most_accurate")
+FEWEST_OF_A_KIND = 8
+TRAINING, VALIDATION, TEST = range(3)
+
+_GROUPS = {TRAINING: 2000, VALIDATION: 1000, TEST: 4000}
+"""About how many pairs of a group and a case are drawn for each part of a split."""
+
+_STEPS = 450
+_YOUDEN = parse_cost("youden")
+
+
+@dataclass(frozen=True)
+class Diagnoses:
+    """What came out of the experiment.
+
+    Attributes:
+        scores: `youden` on the test cases for each `size`, `split` and `method`.
+        summary: For each `size` and `method`: the mean `youden` and its `sd` over splits; the
+            network's mean `gain` over the method, with `gain_sem`; and the `p_value` of Wilcoxon's
+            two-sided signed-rank test. Splits share their cases, so both overstate the certainty.
+        curves: The network's `youden` on the first split's test cases, by `size` and `step`.
+        simulated: Whether the doctors were simulated.
+    """
+
+    scores: pd.DataFrame
+    summary: pd.DataFrame
+    curves: pd.DataFrame
+    simulated: bool
+
+
+def diagnosis_experiment(
+    table: Any = None,
+    *,
+    questions: Any = None,
+    study: str | None = None,
+    sizes: Sequence[int] = (2, 3, 5, 7),
+    splits: int = 50,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+) -> Diagnoses:
+    """Compare a network with three heuristics in small groups drawn from a panel of doctors.
+
+    Each split gives half the cases of each kind to training, and a quarter each to early stopping
+    and to the test. The network trains on ½(1 − expected J). It reads each member's diagnosis,
+    confidence and record on the training cases, and nothing else.
+
+    Args:
+        table: Choices between the same two options, with confidence and truths. Simulated doctors
+            if None.
+        study: The part of the table to use, by its `study` column.
+    """
+    if splits < 1 or not sizes or min(sizes) < 1:
+        raise InputError("The experiment needs at least one split, and group sizes of 1 or more.")
+    simulated = table is None
+    if simulated:
+        table, questions = simulated_doctors(seed=seed)
+    panel = _panel(as_table(table, questions), study, max(sizes))
+    scores, curves = [], []
+    for done, (split, size) in enumerate(product(range(splits), sizes)):
+        progress("Training networks on diagnoses", done / (splits * len(sizes)))
+        youden, curve = _one_split(panel, size, seed, split)
+        scores += [(size, split, method, value) for method, value in youden.items()]
+        curves += [(size, step, value) for step, value in curve]
+    progress("Training networks on diagnoses", 1.0)
+    frame = pd.DataFrame(scores, columns=["size", "split", "method", "youden"])
+    curve_frame = pd.DataFrame(curves, columns=["size", "step", "youden"])
+    return Diagnoses(frame, _summary(frame), curve_frame, simulated)
+
+
+def _panel(table: Any, study: str | None, largest: int) -> Crowd:
+    """The usable cases, with rows in an order that does not depend on the file's."""
+    if "choice" not in table.kinds:
+        raise NotApplicable("The diagnosis experiment needs choice questions, and there are none.")
+    crowd = table.crowd("choice")
+    if study is not None:
+        studies = crowd.questions["study"]
+        if not (studies == study).any():
+            known = ", ".join(sorted(set(studies) - {""})) or "none"
+            raise InputError(f"There is no study {study!r}. The table has: {known}.")
+        crowd = crowd.only((studies == study).to_numpy())
+    crowd = crowd.rows(crowd.has("confidence"))
+    wanted = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
+    crowd = crowd.only(wanted & (crowd.counts >= largest))
+    sets = {crowd.option_sets[number] for number in crowd.questions["option_set"].unique()}
+    if len(sets) > 1 or any(len(options) != 2 for options in sets):
+        raise NotApplicable(
+            "The diagnosis experiment needs the same two options in every case. If the table "
+            "holds several studies, name one."
+        )
+    if np.bincount(crowd.truth.astype(int), minlength=2).min() < FEWEST_OF_A_KIND:
+        raise NotApplicable(
+            f"The diagnosis experiment needs {FEWEST_OF_A_KIND} or more cases of each truth, each "
+            f"with answers and confidence from {largest} or more people."
+        )
+    return replace(
+        crowd,
+        # J is the same whichever option is the positive one.
+        questions=crowd.questions.assign(option_set=0, positive=1),
+        option_sets=tuple(sets),
+        columns={"confidence": crowd.columns["confidence"]},
+        distractors=None,
+    ).rows(np.lexsort([crowd.participants.argsort().argsort()[crowd.participant], crowd.question]))
+
+
+def _parts(panel: Crowd, seed: int) -> Ints:
+    """Each case's part: 50, 25 and 25% of the positive cases, and of the negative ones."""
+    part = np.empty(panel.n_questions, dtype=np.intp)
+    for side in (panel.truth == 0, panel.truth == 1):
+        part[side] = np.array([TRAINING, VALIDATION, TRAINING, TEST])[
+            folds(panel.only(side), seed, 4)
+        ]
+    return part
+
+
+def _groups(panel: Crowd, cases: Ints, size: int, random: np.random.Generator) -> Crowd:
+    """One question for each of these cases, answered by `size` of its doctors drawn at random."""
+    starts = np.cumsum(panel.counts) - panel.counts
+    places = [random.choice(count, size, replace=False) for count in panel.counts[cases]]
+    return replace(
+        panel.rows((starts[cases, None] + places).ravel()),
+        questions=panel.questions.iloc[cases].reset_index(drop=True),
+        question=np.repeat(np.arange(len(cases)), size),
+        truth=panel.truth[cases],
+    )
+
+
+def _one_split(
+    panel: Crowd, size: int, seed: int, split: int
+) -> tuple[dict[str, float], list[tuple[int, float]]]:
+    """Each method's J on the test cases and, for the first split, the network's learning curve."""
+    from aggregation.methods.neural.training import Lessons, train
+
+    random = np.random.default_rng([seed % 2**64, split, size])
+    part = _parts(panel, seed * 1_000_003 + split)
+    drawn = []
+    for name, wanted in _GROUPS.items():
+        cases = np.flatnonzero(part == name)
+        cases = cases[np.argsort(panel.questions["question"].to_numpy()[cases])]
+        drawn.append(np.repeat(cases, -(-wanted // len(cases))))
+    studied_cases = np.concatenate(drawn[:TEST])
+    studied, tested = (_groups(panel, c, size, random) for c in (studied_cases, drawn[TEST]))
+    past = panel.only(part == TRAINING)
+    record, validation = choice_record(past), part[studied_cases] == VALIDATION
+
+    examples = describe_choices(studied.hiding(validation), record)
+    inputs, test_examples = inputs_of(examples), describe_choices(tested.hiding(), record)
+    lessons = Lessons(
+        Packer(examples, inputs, MEMBERS_IN_TRAINING).batch(np.arange(studied.n_questions)),
+        choice_objective(studied, _YOUDEN),
+        studied=[np.flatnonzero(~validation)],
+        held_out=[np.flatnonzero(validation)],
+    )
+
+    def youden(winners: Flags | None) -> float:
+        assert winners is not None
+        positive = tested.questions["positive"].to_numpy()
+        return _YOUDEN.score(_YOUDEN.of_choices(winners, tested.truth, positive=positive).mean())
+
+    def of_network(weights: dict[str, Any]) -> float:
+        scores = ensemble_scores(weights, inputs, test_examples, choice=True)[0]
+        return youden(best(scores, test_examples.offered))
+
+    curve = []
+
+    def watch(step: int, weights: dict[str, Any]) -> None:
+        if split == 0:
+            curve.append((step, of_network(weights)))
+
+    found = {
+        "neural": of_network(train(lessons, inputs, int(random.integers(2**32)), _STEPS, watch))
+    }
+    # Unequal prices would move the heuristics' cut-off; only the ranking of doctors goes by J.
+    plain, by_youden = Context(seed, level=None), Context(seed, "youden", level=None)
+    for name in HEURISTICS:
+        method = METHODS[name]
+        if method.learns:
+            model = method.function("choice", "fit_")(past, by_youden)
+            answers = method.function("choice", "apply_")(model, tested.hiding(), plain)
+        else:
+            answers = run(method, tested, plain)
+        found[name] = youden(answers.winners)
+    return found, curve
+
+
+def _summary(scores: pd.DataFrame) -> pd.DataFrame:
+    from scipy.stats import wilcoxon
+
+    rows = []
+    for size, of_size in scores.groupby("size", sort=False):
+        table = of_size.pivot(index="split", columns="method", values="youden")
+        for method in ("neural", *HEURISTICS):
+            row = {"size": size, "method": method}
+            row |= {"youden": table[method].mean(), "sd": table[method].std()}
+            if method != "neural":
+                gain = (table["neural"] - table[method]).round(12)
+                p_value = wilcoxon(gain).pvalue if gain.any() else 1.0
+                row |= {"gain": gain.mean(), "gain_sem": gain.sem(), "p_value": p_value}
+            rows.append(row)
+    return pd.DataFrame(rows)
