@@ -6,6 +6,7 @@
 True
 """
 
+from aggregation.simulation.detection import simulate_detection
 from aggregation.simulation.population import Person, Population
 from aggregation.simulation.tables import PROTOCOLS, Simulated, simulate
 from aggregation.simulation.tasks import Task, make_tasks
@@ -20,4 +21,5 @@ __all__ = [
     "Traits",
     "make_tasks",
     "simulate",
+    "simulate_detection",
 ]

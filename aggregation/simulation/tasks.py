@@ -60,10 +60,13 @@ class Task:
         if self.unit is not None and not 0 < self.unit < math.inf:
             return "its unit must be above 0"
         try:
-            sound = self.truth is None or low <= float(self.truth) <= high
+            finite = self.truth is None or math.isfinite(float(self.truth))
         except ValueError:
+            finite = False
+        if not finite:
             return "its truth is not a number"
-        return None if sound else "its truth is out of bounds"
+        within = self.truth is None or low <= float(self.truth) <= high
+        return None if within else "its truth is out of bounds"
 
     def _choice_problem(self) -> str | None:
         credible = set(self.options) - set(self.distractors)

@@ -1,0 +1,207 @@
+"""A plan from stated assumptions: simulated studies, aggregated by the real methods."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from aggregation.costs import Cost, cost_for, parse_cost
+from aggregation.crowd import KINDS, Floats, Kind
+from aggregation.errors import InputError
+from aggregation.estimates import Progress, ignore_progress
+from aggregation.planning.exact import plan_for_jury
+from aggregation.planning.plan import SIZES, Plan, checked_sizes, curve_of, measure_of
+from aggregation.planning.strategies import Strategy, strategies_for
+from aggregation.registry import find_method
+from aggregation.simulation import Population, Task, Traits, make_tasks, simulate
+from aggregation.table import as_table
+
+STUDY_LENGTH = 20
+LONGEST_STUDY = 500
+MOST_OPTIONS = 50
+QUESTIONS = 600  # over all simulated studies
+FEWEST_STUDIES = 5
+USUAL_ANSWERS, MOST_ANSWERS = 600_000, 3_000_000
+LARGEST_RELATIVE_ERROR = 5
+
+_ALIKE = ("misleading", "correlation", "consistency", "insight", "careless")
+_TEXTBOOK = (*_ALIKE, "bias", "fat_tails")
+_ERROR_SIZES = ("lure", "bias", "noise", "informed_noise")
+
+
+def assume(
+    kind: Kind = "number",
+    *,
+    textbook: bool = False,
+    accuracy: float | None = None,
+    options: int = 2,
+    **stated: float,
+) -> Traits:
+    """Traits from those that are stated. Unstated sizes of error grow with a stated `noise`.
+
+    Args:
+        textbook: Start from people who are alike, independent and unbiased, not from the defaults.
+        accuracy: For choices, a person's chance of being right on a question that does not
+            mislead. It sets `informed`, and implies `textbook`.
+    """
+    Traits(**stated)  # so that a bad value is refused under its own name
+    usual = asdict(Traits())
+    growth = stated.get("noise", usual["noise"]) / usual["noise"] or 1
+    usual |= {name: usual[name] * growth for name in _ERROR_SIZES}
+    if textbook or accuracy is not None:
+        usual |= dict.fromkeys(_TEXTBOOK if kind == "choice" else (*_TEXTBOOK, "informed"), 0.0)
+    if accuracy is not None:
+        if kind != "choice" or "informed" in stated:
+            raise InputError("accuracy is for choices, and takes the place of informed.")
+        _check_options(options)
+        if not 1 / options <= accuracy <= 1:
+            raise InputError(
+                f"accuracy must be from {1 / options:.3g}, which guessing achieves, to 1. For "
+                "questions that most people get wrong, state the share that is misleading."
+            )
+        usual["informed"] = max((accuracy * options - 1) / (options - 1), 0)
+    return Traits(**usual | stated)
+
+
+def plan_from_assumptions(
+    traits: Traits | None = None,
+    *,
+    kind: Kind = "number",
+    scale: str = "log",
+    options: int = 2,
+    distractors: int = 0,
+    length: int = STUDY_LENGTH,
+    sizes: Sequence[int] = SIZES,
+    methods: Sequence[str] = (),
+    protocols: Sequence[str] = (),
+    cost: str | None = None,
+    target: float | None = None,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+) -> Plan:
+    """The expected error of each method and protocol, for a crowd with these traits.
+
+    On a linear scale, the traits' sizes of error and the plan's errors are in the question's unit.
+
+    Args:
+        distractors: How many of the options are known to be wrong.
+        length: The number of questions that each person answers.
+    """
+    traits, people = traits or Traits(), checked_sizes(sizes, target)
+    _check(traits, kind, scale, options, distractors)
+    alike = not any(getattr(traits, name) for name in _ALIKE)
+    if (
+        kind == "choice"
+        and options - distractors == 2
+        and alike
+        and not (methods or protocols or cost)
+    ):
+        return plan_for_jury(traits.informed, options, people, target)
+    log = kind == "number" and scale == "log"
+    price = checked_cost(cost, kind, log)
+    if price.needs_positive and kind == "choice" and options != 2:
+        raise InputError(f"The cost {price.name} is for choices between two options.")
+    strategies = strategies_for(
+        kind, log=log, distractors=distractors > 0, methods=methods, protocols=protocols
+    )
+    for strategy in strategies:
+        _check_needs(strategy)
+    # Predicted shares take room for each option.
+    studies = _study_count(int(people.sum()) * (options // 5 + 1), length)
+    pool = [
+        replace(
+            task,
+            distractors=task.options[options - distractors :],
+            unit=1.0 if kind == "number" else None,
+        )
+        for task in make_tasks(8 * studies * length, kind, scale=scale, options=options)
+    ]
+    tasks = _with_exact_share(pool, Population(traits, seed), studies * length)
+
+    costs: dict[Strategy, list[Floats]] = {strategy: [] for strategy in strategies}
+    for done, size in enumerate(people):
+        progress(f"Simulating crowds of {size}", people[:done].sum() / people.sum())
+        responses, questions = simulate(
+            tasks, size, traits, seed=seed, protocol="combined", study_length=length
+        )
+        if kind == "choice" and options == 2:
+            questions["positive"] = tasks[0].options[0]
+        crowd = as_table(responses, questions).crowd(kind)
+        for strategy in strategies:
+            costs[strategy].append(strategy.costs(crowd, length, price, seed).mean(axis=1))
+    curves = {each: curve_of(np.column_stack(found), seed) for each, found in costs.items()}
+    notes = (
+        f"Assumed: {_described(kind, scale, options, distractors)}; {_listed(traits, kind)}.",
+        f"Simulated: {studies} studies of {length} questions at each size. The plan is only as "
+        "good as the assumptions; a pilot with known truths tests them.",
+    )
+    return Plan(
+        people, curves, ("simulated",) * len(people), measure_of(price), target, True, notes
+    )
+
+
+def checked_cost(cost: str | None, kind: Kind, log: bool) -> Cost:
+    if cost is not None and kind not in parse_cost(cost).kinds:
+        raise InputError(f"The cost {cost} does not apply to questions of the kind {kind}.")
+    return cost_for(cost, kind, log)
+
+
+def traits_that_matter(kind: Kind) -> list[str]:
+    unused = (*_ERROR_SIZES, "fat_tails") if kind == "choice" else ("pull",)
+    return [name for name in asdict(Traits()) if name not in unused]
+
+
+def _check(traits: Traits, kind: Kind, scale: str, options: int, distractors: int) -> None:
+    if kind not in KINDS:
+        raise InputError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}.")
+    _check_options(options)
+    if not 0 <= distractors <= options - 2:
+        raise InputError("distractors are among the options, and must leave two that are credible.")
+    relative = kind == "probability" or (kind == "number" and scale == "log")
+    if relative and max(abs(getattr(traits, n)) for n in _ERROR_SIZES) > LARGEST_RELATIVE_ERROR:
+        raise InputError(
+            f"On this scale errors are relative (0.3 is about 30%), so noise, bias and lure can be "
+            f"at most {LARGEST_RELATIVE_ERROR}. For a number's own unit, use the linear scale."
+        )
+
+
+def _check_options(options: int) -> None:
+    if not 2 <= options <= MOST_OPTIONS:
+        raise InputError(f"options must be from 2 to {MOST_OPTIONS}, not {options}.")
+
+
+def _check_needs(strategy: Strategy) -> None:
+    if "weight" in find_method(strategy.method).needs:
+        raise InputError(f"{strategy.method} needs weights, which simulated crowds do not have.")
+
+
+def _study_count(people: int, length: int) -> int:
+    if not 1 <= length <= LONGEST_STUDY:
+        raise InputError(f"length must be from 1 to {LONGEST_STUDY} questions, not {length}.")
+    wanted = min(QUESTIONS // length, USUAL_ANSWERS // (people * length))
+    studies = max(wanted, FEWEST_STUDIES)
+    if studies * length * people > MOST_ANSWERS:
+        raise InputError("This plan is too large: ask for fewer or smaller sizes, or less length.")
+    return studies
+
+
+def _with_exact_share(pool: list[Task], population: Population, count: int) -> list[Task]:
+    """Tasks of which just the stated share misleads, so that chance does not move the floor."""
+    misleads = population.minds(pool, np.arange(1)).misleading[:, 0]
+    wanted = round(population.traits.misleading * count)
+    lured = np.flatnonzero(misleads)[:wanted]
+    chosen = [*lured, *np.flatnonzero(~misleads)[: count - len(lured)]]
+    return [pool[k] for k in np.random.default_rng(abs(population.seed)).permutation(chosen)]
+
+
+def _described(kind: Kind, scale: str, options: int, distractors: int) -> str:
+    if kind == "choice":
+        marked = f", {distractors} of them distractors" if distractors else ""
+        return f"choices of {options} options{marked}"
+    return f"numbers on a {scale} scale" if kind == "number" else "probabilities"
+
+
+def _listed(traits: Traits, kind: Kind) -> str:
+    return ", ".join(f"{name} {getattr(traits, name):.3g}" for name in traits_that_matter(kind))

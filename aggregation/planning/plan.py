@@ -1,0 +1,165 @@
+"""A plan: expected error against crowd size, and what follows from it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from aggregation.costs import Cost
+from aggregation.crowd import Floats, Ints
+from aggregation.errors import InputError
+from aggregation.planning.strategies import Strategy
+
+SIZES = (1, 3, 5, 10, 20, 50, 100, 200, 500)
+LARGEST_SIZE = 10_000
+MOST_SIZES = 20
+RESAMPLES = 400
+WORTHWHILE = 0.1  # a gain counts if it is this share of the error, or more
+NEGLIGIBLE = 0.01  # and this share of one person's error
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One strategy's expected error at each size, and the same for resamples of the evidence.
+
+    Where theory gives it, `every_size` has the error of 1, 2, 3, … people.
+    """
+
+    error: Floats
+    resampled: Floats
+    every_size: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What crowds of each size can be expected to achieve.
+
+    Attributes:
+        basis: For each size, how the error is known: exact, simulated, measured or extrapolated.
+        measure: What "error" means here.
+        against_truth: False for a pilot without truths, where the error is sampling error alone.
+        notes: The assumptions, and what the plan cannot tell.
+    """
+
+    sizes: Ints
+    curves: Mapping[Strategy, Curve]
+    basis: tuple[str, ...]
+    measure: str
+    target: float | None = None
+    against_truth: bool = True
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row for each protocol, method and size; `lower` and `upper` are a 90% interval."""
+        frames = []
+        for strategy, curve in self.curves.items():
+            lower, upper = np.quantile(curve.resampled, [0.05, 0.95], axis=0)
+            columns = {
+                **vars(strategy),
+                "people": self.sizes,
+                "error": curve.error,
+                "lower": lower,
+                "upper": upper,
+                "basis": self.basis,
+                "levels_off_at": self.levels_off_at(strategy),
+                "people_for_target": self.people_for_target(strategy),
+            }
+            frames.append(pd.DataFrame(columns))
+        counts = dict.fromkeys(["levels_off_at", "people_for_target"], "Int64")
+        return pd.concat([frame.astype(counts) for frame in frames], ignore_index=True)
+
+    def levels_off_at(self, strategy: Strategy) -> int | None:
+        """The first size that no larger one in the plan beats by a tenth; None if still falling.
+
+        A gain under a hundredth of one person's error does not count either. The plan has to
+        reach twice the size, or it cannot show that the curve is flat.
+        """
+        if not self.against_truth:
+            return None
+        error = self.curves[strategy].error
+        best_beyond = np.minimum.accumulate(error[::-1])[::-1]
+        flat = (error - best_beyond <= self._slack(error)) & (2 * self.sizes <= self.sizes[-1])
+        return int(self.sizes[flat.argmax()]) if flat.any() else None
+
+    def people_for_target(self, strategy: Strategy) -> int | None:
+        """The size from which the error stays within the target, interpolated between sizes."""
+        error = self.curves[strategy].error
+        if self.target is None or error[-1] > self.target:
+            return None
+        if (exact := self.curves[strategy].every_size) is not None:
+            return int(np.flatnonzero(exact > self.target).max(initial=-1)) + 2
+        if not len(short := np.flatnonzero(error > self.target)):
+            return int(self.sizes[0])
+        around = slice(short[-1], short[-1] + 2)
+        if error[around][1] <= 0:
+            return int(self.sizes[around][1])
+        sizes, errors = np.log(self.sizes[around]), np.log(error[around])
+        return math.ceil(math.exp(np.interp(-math.log(self.target), -errors, sizes)) - 1e-9)
+
+    @cached_property
+    def recommended(self) -> Strategy | None:
+        """The least work that reaches the target; else the simplest that is as good as the best.
+
+        None without truths: the steadiest method need not be the most accurate.
+        """
+        if not self.against_truth:
+            return None
+        reaching = {
+            each: people for each in self.curves if (people := self.people_for_target(each))
+        }
+        if reaching:
+            return min(reaching, key=lambda each: reaching[each] * each.pages)
+        at = self.judged_at
+        best = min(self.curves.values(), key=lambda curve: curve.error[at])
+
+        def as_good(curve: Curve) -> bool:
+            gaps = curve.resampled[:, at] - best.resampled[:, at]
+            small = curve.error[at] - best.error[at] <= self._slack(curve.error)[at]
+            return bool(small or np.quantile(gaps, 0.05) <= 0)
+
+        good = [each for each, curve in self.curves.items() if as_good(curve)]
+        return min(good, key=lambda each: (each.pages, self.curves[each].error[at]))
+
+    @property
+    def judged_at(self) -> int:
+        """The position of the largest size that is not extrapolated."""
+        return max(k for k, basis in enumerate(self.basis) if basis != "extrapolated")
+
+    def _slack(self, error: Floats) -> Floats:
+        one_person = min(curve.error[0] for curve in self.curves.values())
+        return np.maximum(WORTHWHILE * error, NEGLIGIBLE * one_person)
+
+
+def checked_sizes(sizes: Sequence[int], target: float | None) -> Ints:
+    """The sizes in order, starting with the single person that all else is compared with."""
+    if target is not None and not 0 < target < math.inf:
+        raise InputError(f"The target is an error, so it must be above 0, not {target:g}.")
+    if not all(isinstance(n, int | np.integer) and 1 <= n <= LARGEST_SIZE for n in sizes):
+        raise InputError(f"Crowd sizes must be whole numbers from 1 to {LARGEST_SIZE:,}.")
+    if not 1 <= len(set(sizes)) <= MOST_SIZES:
+        raise InputError(f"A plan takes from 1 to {MOST_SIZES} crowd sizes.")
+    return np.unique([1, *sizes])
+
+
+def curve_of(costs: Floats, seed: int) -> Curve:
+    """From costs with a row for each independent unit (a study, a question) and a column a size.
+
+    All curves of a plan resample the same units, so their differences are paired.
+    """
+    units = len(costs)
+    if units < 3:
+        return Curve(costs.mean(axis=0), np.full((1, costs.shape[1]), np.nan))
+    drawn = np.random.default_rng(abs(seed)).multinomial(units, [1 / units] * units, RESAMPLES)
+    return Curve(costs.mean(axis=0), drawn @ costs / units)
+
+
+def measure_of(cost: Cost) -> str:
+    """The name of a cost as an error, where lower is always better."""
+    as_errors = {"accuracy": "share of wrong answers", "youden": "miss rate plus false-alarm rate"}
+    return as_errors.get(cost.name, cost.label)

@@ -1,0 +1,37 @@
+"""A reproduction as files: each figure, the data behind it, and the paper's numbers beside ours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import pandas as pd
+
+from aggregation.estimates import Progress, ignore_progress
+from aggregation.panels import draw_panels
+from aggregation.plots import chart_data
+from aggregation.reproduction.exhibit import Claim, Exhibit
+
+
+def claims_table(exhibits: Sequence[Exhibit]) -> pd.DataFrame:
+    rows = [
+        {"figure": exhibit.name, **asdict(claim), "source": exhibit.source}
+        for exhibit in exhibits
+        for claim in exhibit.claims
+    ]
+    return pd.DataFrame(rows, columns=["figure", *(f.name for f in fields(Claim)), "source"])
+
+
+def write_figures(
+    exhibits: Sequence[Exhibit], folder: Path, progress: Progress = ignore_progress
+) -> None:
+    """NAME.svg, NAME.png and NAME.csv for each exhibit, and numbers.csv for all of them."""
+    for done, exhibit in enumerate(exhibits):
+        progress("Drawing the figures", done / len(exhibits))
+        for format in "svg", "png":
+            image = draw_panels(exhibit.panels, format, exhibit.columns)
+            (folder / f"{exhibit.name}.{format}").write_bytes(image)
+        data = pd.concat({panel["title"]: chart_data(panel) for panel in exhibit.panels})
+        data.droplevel(1).to_csv(folder / f"{exhibit.name}.csv", index_label="panel")
+    claims_table(exhibits).to_csv(folder / "numbers.csv", index=False)
