@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from aggregation.crowd import Crowd, Flags, Floats, Ints
@@ -9,6 +11,8 @@ from aggregation.estimates import Estimates
 
 TIE_TOLERANCE = 1e-9
 """Scores this close are equal: sums taken in another order differ by rounding."""
+
+LOWEST = -1e300
 
 VOTE_SHARPNESS = 2.0
 VOTE_PRIOR = 1.0
@@ -27,25 +31,50 @@ def tally(crowd: Crowd, weights: Floats | None = None) -> Floats:
     return totals.astype(float, copy=False).reshape(crowd.n_questions, crowd.width)
 
 
+def credible(crowd: Crowd) -> Flags:
+    """Questions by `width`: the options that are not marked as distractors."""
+    return offered(crowd) if crowd.distractors is None else offered(crowd) & ~crowd.distractors
+
+
+def row_max(values: Floats) -> Floats:
+    """The largest of each row, as a column."""
+    if values.shape[1] > 16:
+        return values.max(axis=1, keepdims=True)
+    # numpy reduces a short axis several times slower than it compares whole columns.
+    return functools.reduce(np.maximum, values.T)[:, None]
+
+
+def row_sum(values: Floats) -> Floats:
+    """The sum of each row, as a column."""
+    return values @ np.ones((values.shape[1], 1))
+
+
 def best(scores: Floats, eligible: Flags) -> Flags:
     """The eligible options whose score is the highest of their row, give or take rounding."""
-    top = np.where(eligible, scores, -np.inf).max(axis=1, keepdims=True)
-    top[np.isinf(top)] = 0
+    top = row_max(np.where(eligible, scores, LOWEST))
     return eligible & (scores >= top - TIE_TOLERANCE * np.maximum(1, np.abs(top)))
 
 
 def normalised(masses: Floats) -> Floats:
     """Each row divided by its sum; a row of zeros stays so."""
-    total = masses @ np.ones(masses.shape[1])
-    return masses / np.where(total > 0, total, 1)[:, None]
+    total = row_sum(masses)
+    return masses / np.where(total > 0, total, 1)
 
 
 def softmax(scores: Floats, eligible: Flags) -> Floats:
     """Probabilities in proportion to exp(score), among the eligible options."""
-    masked = np.where(eligible, scores, -np.inf)
-    top = masked.max(axis=1, keepdims=True)
-    top[np.isinf(top)] = 0
-    return normalised(np.exp(masked - top))
+    masked = scores if eligible.all() else np.where(eligible, scores, LOWEST)
+    masses = masked - row_max(masked)
+    np.exp(masses, out=masses)
+    masses /= row_sum(masses)
+    return masses
+
+
+def log_softmax(scores: Floats, eligible: Flags) -> Floats:
+    """The logarithm of `softmax`, finite however unlikely an option is."""
+    masked = np.where(eligible, scores, LOWEST)
+    masked -= row_max(masked)
+    return masked - np.log(row_sum(np.exp(masked)))
 
 
 def vote_evidence(votes: Floats, eligible: Flags) -> Floats:
@@ -64,17 +93,20 @@ def decided(scores: Floats, eligible: Flags, n: Ints) -> Estimates:
     return Estimates(n=n, winners=winners, probabilities=softmax(scores, eligible))
 
 
-def weighted_vote(crowd: Crowd, weights: Floats | None = None) -> Estimates:
+def weighted_vote(
+    crowd: Crowd, weights: Floats | None = None, eligible: Flags | None = None
+) -> Estimates:
     """The option with the greatest sum of weights, with ties and probabilities.
 
     Args:
         weights: One for each answer, on any scale. An answer whose weight is 0 or NaN is not used;
             a negative weight counts for each of the other options.
+        eligible: The options that may win, if not all.
 
     A few large weights count as a few votes: the sums are scaled to the effective number of
     voters, (Σ|w|)² / Σw², before they become probabilities.
     """
-    eligible = offered(crowd)
+    eligible = offered(crowd) if eligible is None else eligible
     if weights is None:
         return decided(vote_evidence(tally(crowd), eligible), eligible, crowd.counts)
 
@@ -90,3 +122,19 @@ def weighted_vote(crowd: Crowd, weights: Floats | None = None) -> Estimates:
     scale = total(np.abs(weights)) / np.maximum(total(weights**2), 1)
     n = total(weights != 0).astype(np.intp)
     return decided(vote_evidence(sums * scale[:, None], eligible), eligible, n)
+
+
+def take(found: Estimates, other: Estimates, where: Flags) -> None:
+    """Put another method's winners and probabilities in place for some questions."""
+    found.n = np.where(where, other.n, found.n)
+    for name in ("winners", "probabilities"):
+        setattr(found, name, np.where(where[:, None], getattr(other, name), getattr(found, name)))
+
+
+def majority_unless(able: Flags, found: Estimates, crowd: Crowd, reason: str) -> Estimates:
+    """The estimates, falling back to the majority on the questions that lack what they need."""
+    if not able.all():
+        take(found, weighted_vote(crowd), ~able)
+        found.fallback = ~able & (crowd.counts > 0)
+        found.add_note(f"Used the majority, because {reason}.", found.fallback)
+    return found

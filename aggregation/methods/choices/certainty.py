@@ -1,0 +1,68 @@
+"""From a model's posterior to probabilities that can be believed."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.crowd import Flags, Floats, Ints
+from aggregation.methods.choices.tally import (
+    LOWEST,
+    best,
+    normalised,
+    row_max,
+    row_sum,
+    softmax,
+    vote_evidence,
+)
+
+SHARED_ERROR = 0.1
+SLOPE = 1.0
+KNEE = 3.0
+
+SURPRISE_SLOPE = 5.0
+SMALL_CROWD = 10.0
+BACKING = 0.2
+
+
+def tempered(scores: Floats, eligible: Flags, n: Ints) -> Floats:
+    """Probabilities from the log-probabilities of a model that takes people to be independent.
+
+    Such a model counts a mistake that n people share n times. So an option's distance d from the
+    best is divided by 1 + ρ(n − 1), and its odds then fall as a power of d and not exponentially,
+    since some questions mislead everyone. The order of the options is kept.
+    """
+    distance = np.where(eligible, row_max(np.where(eligible, scores, LOWEST)) - scores, 0)
+    distance /= 1 + SHARED_ERROR * np.maximum(n - 1, 0)[:, None]
+    distance[n == 0] = 0
+    return softmax(-SLOPE * KNEE * np.log1p(distance / KNEE), eligible)
+
+
+def from_surprise(excess: Floats, votes: Floats, eligible: Flags) -> Floats:
+    """Probabilities from each option's excess of votes over prediction.
+
+    The log-odds are in proportion to the excess, and lower in a small crowd, whose excess is
+    mostly noise. Where the winner also has the most votes, a clear majority adds to its odds. An
+    option that nobody chose is less likely than any that somebody did.
+    """
+    chosen = (votes > 0) & eligible
+    n = row_sum(votes)
+    distance = np.where(chosen, row_max(np.where(chosen, excess, LOWEST)) - excess, 0)
+    distance *= SURPRISE_SLOPE * n / (n + SMALL_CROWD)
+    distance = KNEE * np.log1p(distance / KNEE)
+    # The smallest count among the winners, so that those who tie keep the same probability.
+    backing = -row_max(np.where(best(excess, chosen), -votes, LOWEST))
+    backing[n == 0] = 0
+    outvoted = np.maximum(vote_evidence(backing, eligible) - vote_evidence(votes, eligible), 0)
+    distance += np.where(best(excess, chosen), 0, BACKING * outvoted)
+    unchosen = np.maximum(row_max(distance * chosen), outvoted)
+    return softmax(-np.where(chosen, distance, unchosen), eligible)
+
+
+def favouring(winners: Flags, probabilities: Floats) -> Floats:
+    """The probabilities, with a rule's winners just ahead where they had been behind.
+
+    A rule that overrules the votes cannot claim to be sure.
+    """
+    rival = row_max(np.where(winners, 0, probabilities))
+    level = np.maximum(row_max(probabilities * winners), 1.05 * rival)
+    return normalised(np.where(winners, level, probabilities))

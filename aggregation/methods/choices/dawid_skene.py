@@ -1,0 +1,140 @@
+"""A confusion matrix for each person, estimated together with the answers."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from aggregation.crowd import Crowd, Floats
+from aggregation.errors import NotApplicable
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.cells import LARGEST_TABLE, Cells
+from aggregation.methods.choices.fitting import Beliefs, require_positive
+from aggregation.methods.choices.one_coin import one_coin
+
+
+def dawid_skene(
+    crowd: Crowd,
+    context: Context,
+    *,
+    diagonal: float = 2.0,
+    off_diagonal: float = 0.5,
+    iterations: int = 100,
+    tolerance: float = 1e-4,
+) -> Estimates:
+    """The most probable option when each person confuses the options in their own way.
+
+    Person j answers l with probability πⱼ(k, l) when the truth is k, so P(k) ∝ τ(k)·Πⱼ πⱼ(k, lⱼ),
+    with τ the base rates (Dawid and Skene 1979). Matrices, base rates and answers are estimated in
+    turns by expectation-maximisation, from the shares of the votes. A person has a matrix for each
+    set of options. Where no two questions share their options, or the matrices would not fit in
+    memory, it falls back to `one_coin`.
+
+    Args:
+        diagonal, off_diagonal: The prior, as imagined answers in each cell of a matrix.
+        iterations, tolerance: Stop after so many turns, or once the probabilities of a question
+            move by less than the tolerance on average.
+
+    Examples:
+        >>> from aggregation import aggregate
+        >>> from aggregation.methods.choices.example import BIRDS
+        >>> aggregate(BIRDS, "dawid_skene").estimates["estimate"].iloc[-1]
+        'tern'
+    """
+    options = {"diagonal": diagonal, "off_diagonal": off_diagonal, "tolerance": tolerance}
+    require_positive(iterations=iterations, **options)
+    cells = Cells(crowd)
+    if obstacle := obstacle_to_matrices(crowd, cells):
+        return instead(one_coin(crowd, context, iterations=iterations, **options), obstacle)
+    beliefs = Beliefs(crowd)
+    scores = _fit(beliefs, cells, context, diagonal, off_diagonal, iterations, tolerance)
+    right = cells.times_right(cells.incidence.to_cells(beliefs.shares))
+    imagined = diagonal + off_diagonal * (float(np.mean(crowd.n_options)) - 1) if len(cells) else 1
+    return beliefs.estimates(scores, skill=(right + diagonal) / (beliefs.answered() + imagined))
+
+
+def obstacle_to_matrices(crowd: Crowd, cells: Cells, layers: int = 1) -> str:
+    """Why confusion matrices cannot be estimated for this crowd, or "" if they can."""
+    if crowd.n_questions > 1 and crowd.questions["option_set"].is_unique:
+        return "no two questions have the same options"
+    if not cells.fit_in_memory(layers):
+        return "there are too many people and options to keep a confusion matrix for each"
+    return ""
+
+
+def instead(found: Estimates, obstacle: str) -> Estimates:
+    """Mark the estimates of `one_coin` as standing in for a model with confusion matrices."""
+    found.fallback = found.n > 0
+    found.add_note(f"Used one_coin, because {obstacle}.")
+    return found
+
+
+def _fit(
+    beliefs: Beliefs,
+    cells: Cells,
+    context: Context,
+    diagonal: float = 2.0,
+    off_diagonal: float = 0.5,
+    iterations: int = 100,
+    tolerance: float = 1e-4,
+) -> Floats:
+    prior = np.where(cells.agrees, diagonal, off_diagonal)
+    row_prior = (diagonal + off_diagonal * (cells.n_options - 1))[:, None]
+
+    def step(shares: Floats) -> Floats:
+        counts = cells.incidence.to_cells(shares)
+        totals = cells.row_totals(counts)
+        totals += row_prior
+        counts += prior
+        counts /= totals
+        scores = cells.incidence.to_questions(np.log(counts, out=counts))
+        scores += beliefs.log_base_rates()
+        return scores
+
+    return beliefs.refine(step, context.progress, iterations, tolerance)
+
+
+def confusion_matrices(
+    crowd: Crowd, *, diagonal: float = 2.0, off_diagonal: float = 0.5
+) -> pd.DataFrame:
+    """Each person's confusion matrix as `dawid_skene` estimates it, one row an entry.
+
+    Returns:
+        The columns `participant`, `option_set` (a position in `crowd.option_sets`), `truth`,
+        `answer`, `probability` (of that answer given that truth) and `count` (the expected number
+        of such answers, without the prior).
+
+    Examples:
+        >>> from aggregation.table import as_table
+        >>> from aggregation.methods.choices.example import BIRDS
+        >>> matrices = confusion_matrices(as_table(BIRDS).crowd("choice"))
+        >>> len(matrices.query("participant == 'ana'"))
+        4
+    """
+    require_positive(diagonal=diagonal, off_diagonal=off_diagonal)
+    cells, width = Cells(crowd), crowd.width
+    if cells.n_matrices * width**2 > LARGEST_TABLE:
+        raise NotApplicable("There are too many people and options to list confusion matrices.")
+    beliefs = Beliefs(crowd)
+    _fit(beliefs, cells, Context(), diagonal, off_diagonal)
+    counts = np.zeros((cells.n_matrices, width, width))
+    counts[cells.matrix, :, cells.answer] = cells.incidence.to_cells(beliefs.shares)
+    a_cell = np.zeros(cells.n_matrices, dtype=np.intp)
+    a_cell[cells.matrix] = np.arange(len(cells))
+    offered = np.arange(width) < cells.n_options[a_cell, None]
+    smoothed = (counts + np.where(np.eye(width), diagonal, off_diagonal)) * offered[:, None, :]
+    smoothed /= smoothed.sum(axis=2, keepdims=True)
+    entries = matrix, truth, answer = np.nonzero(offered[:, :, None] & offered[:, None, :])
+    option_set = cells.option_set[a_cell[matrix]]
+    labels = np.array([label for options in crowd.option_sets for label in options], dtype=object)
+    first = np.cumsum([0, *map(len, crowd.option_sets)])[option_set]
+    return pd.DataFrame(
+        {
+            "participant": crowd.participants[cells.person[a_cell[matrix]]],
+            "option_set": option_set,
+            "truth": labels[first + truth],
+            "answer": labels[first + answer],
+            "probability": smoothed[entries],
+            "count": counts[entries],
+        }
+    )

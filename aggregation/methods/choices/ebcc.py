@@ -1,0 +1,101 @@
+"""Confusion matrices that allow for people who err on the same questions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Floats
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.cells import LARGEST_TABLE, Cells
+from aggregation.methods.choices.dawid_skene import instead, obstacle_to_matrices
+from aggregation.methods.choices.fitting import Beliefs, require_positive, snapped
+from aggregation.methods.choices.incidence import sums_by
+from aggregation.methods.choices.one_coin import one_coin
+
+SUBTYPE_PRIOR = 0.1
+BAND_WIDTH = 0.1
+
+
+def ebcc(
+    crowd: Crowd,
+    context: Context,
+    *,
+    subtypes: int = 10,
+    diagonal: float = 4.0,
+    off_diagonal: float = 1.0,
+    iterations: int = 200,
+    tolerance: float = 1e-4,
+) -> Estimates:
+    """Enhanced Bayesian classifier combination (Li, Rubinstein and Cohn 2019).
+
+    The questions of each true option k fall into subtypes m, and each person has a row πⱼ(k, m, ·)
+    of a confusion matrix for each. People who fail on the same subtype are correlated, and are not
+    counted as independent. It is fitted by mean-field variational inference, with the shares of
+    the votes as the prior on the base rates. The start is not random: subtypes begin as bands of
+    how strongly the votes support the option. Fewer subtypes are used if memory requires it.
+
+    Args:
+        subtypes: The most subtypes of each option.
+        diagonal, off_diagonal: The Dirichlet prior on each row of a confusion matrix.
+        iterations, tolerance: Stop after so many turns, or once the probabilities of a question
+            move by less than the tolerance on average.
+
+    Examples:
+        >>> from aggregation import aggregate
+        >>> from aggregation.methods.choices.example import BIRDS
+        >>> aggregate(BIRDS, "ebcc").estimates["estimate"].iloc[0]
+        'gull'
+    """
+    from scipy.special import digamma
+
+    options = {"diagonal": diagonal, "off_diagonal": off_diagonal, "tolerance": tolerance}
+    require_positive(subtypes=subtypes, iterations=iterations, **options)
+    cells = Cells(crowd)
+    if obstacle := obstacle_to_matrices(crowd, cells):
+        return instead(one_coin(crowd, context, iterations=iterations, **options), obstacle)
+    room = LARGEST_TABLE // (max(len(cells), crowd.n_questions, 1) * crowd.width)
+    used = max(1, min(subtypes, room))
+    beliefs = Beliefs(crowd)
+    option_set, sets, flat = beliefs.option_set, len(crowd.option_sets), crowd.width * used
+    prior = np.where(cells.agrees, diagonal, off_diagonal).repeat(used, axis=1)
+    row_prior = (diagonal + off_diagonal * (cells.n_options - 1))[:, None]
+    base_prior = sums_by(option_set, beliefs.votes, sets) + 1
+    # Subtypes come first, so that sums over them run along whole arrays.
+    subtype = _bands(beliefs.votes, used)
+
+    def step(shares: Floats) -> Floats:
+        nonlocal subtype
+        joint = snapped(subtype * shares).transpose(1, 2, 0).reshape(-1, flat)
+        counts = cells.incidence.to_cells(joint)
+        totals = digamma(sums_by(cells.matrix, counts, cells.n_matrices) + matrix_prior)
+        log_rows = digamma(counts + prior) - totals[cells.matrix]
+        sizes = sums_by(option_set, joint, sets).reshape(sets, crowd.width, used)
+        cases = sizes.sum(axis=2, keepdims=True)
+        log_sizes = (
+            digamma(base_prior[..., None] + cases)
+            + digamma(SUBTYPE_PRIOR / used + sizes)
+            - digamma(SUBTYPE_PRIOR + cases)
+        )
+        scores = cells.incidence.to_questions(log_rows) + log_sizes.reshape(sets, flat)[option_set]
+        scores = np.ascontiguousarray(scores.reshape(-1, crowd.width, used).transpose(2, 0, 1))
+        top = scores.max(axis=0)
+        subtype = np.exp(scores - top)
+        total = subtype.sum(axis=0)
+        subtype /= total
+        return top + np.log(total)
+
+    matrix_prior = np.zeros((cells.n_matrices, 1))
+    matrix_prior[cells.matrix] = row_prior
+    scores = beliefs.refine(step, context.progress, iterations, tolerance)
+    right = cells.times_right(cells.incidence.to_cells(beliefs.shares))
+    found = beliefs.estimates(scores, skill=(right + 1) / (beliefs.answered() + 2))
+    if used < subtypes:
+        found.add_note(f"To fit in memory, the number of subtypes was cut to {used}.")
+    return found
+
+
+def _bands(votes: Floats, count: int) -> Floats:
+    """Subtypes by questions by options: a soft split by each option's share of the votes."""
+    centres = ((np.arange(count) + 0.5) / count)[:, None, None]
+    closeness = np.exp(-0.5 * ((np.minimum(votes, 1) - centres) / BAND_WIDTH) ** 2)
+    return closeness / closeness.sum(axis=0)

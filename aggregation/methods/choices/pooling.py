@@ -1,0 +1,138 @@
+"""Confusion matrices that borrow from the whole crowd as far as a person's answers are too few."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aggregation.crowd import Floats
+from aggregation.estimates import Progress
+from aggregation.methods.choices.cells import Cells
+from aggregation.methods.choices.fitting import Beliefs
+from aggregation.methods.choices.incidence import renumbered, sums_by
+from aggregation.methods.choices.tally import log_softmax
+from aggregation.running import portion
+
+# Priors, each as a number of imagined questions.
+CROWD_PRIOR = 20.0
+SKILL_PRIOR = 8.0
+HABIT_PRIORS = (5.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0)
+
+TYPICAL_ACCURACY = 0.7
+SHARED_TURNS = 10
+PERSONAL_TURNS = 9
+PERSONAL_SHARE = 0.65
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """A fit of the pooled model.
+
+    Attributes:
+        scores: Each option's log-probability, up to a constant.
+        habit_prior: How many answers on an option it takes before a person's own confusions count
+            as much as the crowd's.
+    """
+
+    scores: Floats
+    skill: Floats
+    habit_prior: float
+
+
+def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
+    """Blend two models: the crowd's confusions with a skill each, and a matrix each around that.
+
+    The first has few parameters and holds up on sparse data. The second starts from it, and finds
+    habits such as a readiness to say yes. Both stop after a few turns: run to the end, such models
+    drift from "which option is right" to "which questions are hard", and inflate rare options.
+    """
+    model = _SharedConfusions(beliefs, cells)
+    incidence = cells.incidence
+    voted_rates = beliefs.log_base_rates(beliefs.votes)
+
+    def shared_step(shares: Floats) -> Floats:
+        expected = model.expected(incidence.to_cells(shares))
+        return incidence.to_questions(np.log(expected)) + voted_rates
+
+    shared = beliefs.refine(shared_step, portion(progress, 0, 2), SHARED_TURNS)
+    habit_prior = _habit_prior(model, beliefs.shares)
+
+    def personal_step(shares: Floats) -> Floats:
+        counts = incidence.to_cells(shares)
+        rows = counts + habit_prior * model.expected(counts)
+        rows /= cells.row_totals(counts) + habit_prior
+        rates = beliefs.log_base_rates((shares + beliefs.votes) / 2)
+        return incidence.to_questions(np.log(rows)) + rates
+
+    personal = beliefs.refine(personal_step, portion(progress, 1, 2), PERSONAL_TURNS)
+    scores = np.logaddexp(
+        np.log(PERSONAL_SHARE) + log_softmax(personal, beliefs.eligible),
+        np.log1p(-PERSONAL_SHARE) + log_softmax(shared, beliefs.eligible),
+    )
+    return Pooled(scores, model.skills(incidence.to_cells(beliefs.shares))[0], habit_prior)
+
+
+class _SharedConfusions:
+    """One confusion matrix for the crowd, its diagonal raised or lowered by each person's skill."""
+
+    def __init__(self, beliefs: Beliefs, cells: Cells) -> None:
+        crowd, self.cells = beliefs.crowd, cells
+        self.answered = beliefs.answered()
+        self.sets, width = len(crowd.option_sets), crowd.width
+        # A column of the crowd's matrix is one answer among one set of options.
+        self.column, keys = renumbered(cells.option_set * width + cells.answer, self.sets * width)
+        self.column_set, self.column_answer = np.divmod(keys, width)
+        self.n_options = np.array([len(options) for options in crowd.option_sets])
+        # Answers to one question are not independent cases: each question counts once.
+        questions = np.bincount(beliefs.option_set, crowd.counts > 0, self.sets)
+        answers = np.bincount(beliefs.option_set, crowd.counts, self.sets)
+        self.weight = (questions / np.maximum(answers, 1))[self.column_set, None]
+        self.chance = float(answers @ (1 / np.maximum(self.n_options, 2)) / max(answers.sum(), 1))
+
+    def skills(self, counts: Floats) -> tuple[Floats, float]:
+        """Each person's accuracy, shrunk towards the crowd's; and the crowd's."""
+        right = self.cells.times_right(counts)
+        mean = (right.sum() + CROWD_PRIOR * TYPICAL_ACCURACY) / (self.answered.sum() + CROWD_PRIOR)
+        # A crowd that fails its traps is taken to know little, not to be wrong on purpose.
+        mean = max(float(mean), self.chance + 0.05)
+        return (right + SKILL_PRIOR * mean) / (self.answered + SKILL_PRIOR), mean
+
+    def expected(self, counts: Floats) -> Floats:
+        """Cells by true options: the probability of the cell's answer."""
+        cells, width = self.cells, counts.shape[1]
+        skill, mean = self.skills(counts)
+        guess = 1 / np.maximum(self.n_options, 2)
+        wrong = (1 - mean) / (1 - self.chance) * guess
+        right = 1 - wrong * (1 / guess - 1)
+
+        seen = sums_by(self.column, counts, len(self.column_set)) * self.weight
+        totals = sums_by(self.column_set, seen, self.sets) + CROWD_PRIOR
+        agrees = self.column_answer[:, None] == np.arange(width)
+        prior = np.where(agrees, right[self.column_set, None], wrong[self.column_set, None])
+        shared = (seen + CROWD_PRIOR * prior) / totals[self.column_set]
+        diagonal = CROWD_PRIOR * right[:, None] / totals
+        diagonal[self.column_set, self.column_answer] = shared[agrees]
+
+        gain = (skill / (1 - skill) * (1 - mean) / mean)[cells.person, None]
+        expected = shared.take(self.column, axis=0)
+        expected[np.arange(len(cells)), cells.answer] *= gain[:, 0]
+        expected /= 1 + (gain - 1) * diagonal.take(cells.option_set, axis=0)
+        return expected
+
+
+def _habit_prior(model: _SharedConfusions, shares: Floats) -> float:
+    """The prior under which a person's other answers best predict each of their answers."""
+    cells = model.cells
+    counts = cells.incidence.to_cells(shares)
+    expected = model.expected(counts)
+    own = cells.incidence.to_cells(shares**2) / np.maximum(counts, 1e-9)
+    others, totals = np.maximum(counts - own, 0), np.maximum(cells.row_totals(counts) - own, 0)
+    fits = np.array(
+        [
+            np.vdot(counts, np.log((others + prior * expected) / (totals + prior)))
+            for prior in HABIT_PRIORS
+        ]
+    )
+    # Among priors that fit equally well, the strongest.
+    return HABIT_PRIORS[np.flatnonzero(fits >= fits.max() - 1e-6)[-1]]

@@ -1,0 +1,79 @@
+"""Decisions between a positive option and the rest: by a threshold, or by the price of errors."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.costs import cost_for
+from aggregation.crowd import Crowd, Flags, Floats, Ints
+from aggregation.errors import InputError
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.incidence import sums_by
+from aggregation.methods.choices.tally import TIE_TOLERANCE, best, credible, normalised
+
+_PAIRS = {"yes": "no", "y": "n", "true": "false", "1": "0", "positive": "negative"}
+
+BASE_RATE_PRIOR = 4.0
+
+
+def positive_options(crowd: Crowd, named: str | None = None) -> Ints:
+    """Each question's positive option, or -1: as named, as the table marks it, or a plain "yes"."""
+    option_set = crowd.questions["option_set"].to_numpy()
+    if named is not None:
+        places = [each.index(named) if named in each else -1 for each in crowd.option_sets]
+        if max(places, default=-1) < 0:
+            raise InputError(f"The positive option {named!r} is not an option of any question.")
+        return np.array(places, dtype=np.intp)[option_set]
+    marked = crowd.questions["positive"].to_numpy()
+    inferred = np.array([_plain_yes(each) for each in crowd.option_sets], dtype=np.intp)
+    return np.where(marked >= 0, marked, inferred[option_set])
+
+
+def _plain_yes(options: tuple[str, ...]) -> int:
+    words = [option.casefold() for option in options]
+    if len(words) == 2:
+        for place, word in enumerate(words):
+            if _PAIRS.get(word) == words[1 - place]:
+                return place
+    return -1
+
+
+def either(says_yes: Flags, positive: Ints, scores: Floats, eligible: Flags) -> Flags:
+    """Winners: the positive option where that is the verdict, and else the best of the rest."""
+    is_positive = positive[:, None] == np.arange(scores.shape[1])
+    return np.where(says_yes[:, None], is_positive, best(scores, eligible & ~is_positive))
+
+
+def apply_cost(found: Estimates, crowd: Crowd, context: Context) -> None:
+    """Choose the cheapest option in place of the likeliest, if the cost prices errors unequally."""
+    cost = cost_for(context.cost, "choice")
+    if not cost.needs_positive or found.probabilities is None or found.winners is None:
+        return
+    chances, answered = found.probabilities, found.winners.any(axis=1)
+    positive, rows = positive_options(crowd), np.arange(crowd.n_questions)
+    cut_off = np.full(crowd.n_questions, cost.cut_off)
+    if cost.name == "youden":
+        # J is the same whichever of two options is called positive.
+        positive = np.where((positive < 0) & (crowd.n_options == 2), 0, positive)
+        cut_off = _base_rates(crowd, chances * answered[:, None])[rows, positive]
+        rule = "For Youden's J, an option is chosen if it is likelier here than over all questions."
+    else:
+        rule = (
+            "Given the costs of misses and false alarms, the positive option is chosen if its "
+            f"probability is above {cost.cut_off:.3g}."
+        )
+    priced = answered & (positive >= 0)
+    margin, eligible = chances[rows, positive] - cut_off, credible(crowd)
+    cheapest = either(margin > 0, positive, chances, eligible)
+    on_the_line = np.abs(margin) <= TIE_TOLERANCE
+    cheapest |= either(margin <= 0, positive, chances, eligible) & on_the_line[:, None]
+    found.winners = np.where(priced[:, None], cheapest, found.winners)
+    found.add_note(rule, priced)
+    unmarked = "The cost was not applied: mark this question's `positive` option."
+    found.add_note(unmarked, answered & ~priced)
+
+
+def _base_rates(crowd: Crowd, chances: Floats) -> Floats:
+    option_set = crowd.questions["option_set"].to_numpy()
+    totals = sums_by(option_set, chances, len(crowd.option_sets))[option_set]
+    return normalised(totals + BASE_RATE_PRIOR * normalised(credible(crowd) * 1.0))
