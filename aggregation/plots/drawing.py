@@ -100,7 +100,7 @@ def _set_axis(axes: Axes, axis: Axis, described: Spec) -> None:
     axis.set_label_text(literal(described["label"]), fontsize=FONT_SIZE, color=INK)
     axis.set_minor_locator(ticker.NullLocator())
     if (categories := described.get("categories")) is not None:
-        _set_categories(axis, categories, horizontal)
+        _set_categories(axis, categories, described.get("remarks"), horizontal)
         ends = (-0.5, len(categories) - 0.5)
         set_limits(ends if horizontal else ends[::-1])
         return
@@ -123,19 +123,24 @@ def _set_axis(axes: Axes, axis: Axis, described: Spec) -> None:
         locator = ticker.MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10], integer=format == "count")
         axis.set_major_locator(locator)
     if format == "percent":
-        axis.set_major_formatter(lambda value, _: f"{_tick(value * 100)}%" * (value <= 1.001))
+        axis.set_major_formatter(lambda value, _: f"{_tick(value * 100)}%" if value < 1.01 else "")
     else:
         years = 1000 <= low < high <= 2500
         axis.set_major_formatter(lambda value, _: _tick(value).replace(",", "" if years else ","))
 
 
-def _set_categories(axis: Axis, categories: list[str], horizontal: bool) -> None:
+def _set_categories(
+    axis: Axis, categories: list[str], remarks: list[str] | None, horizontal: bool
+) -> None:
     if len(categories) > 45 or (horizontal and len(categories) > 12):
         axis.set_ticks([])
         return
     labels = [literal(name, 14 if horizontal else 26) for name in categories]
+    for place, remark in enumerate(remarks or ()):
+        if remark:
+            labels[place] += f"\n({remark})"
     axis.set_ticks(range(len(labels)), labels)
-    axis.set_tick_params(length=0)
+    axis.set_tick_params(length=0, labelsize=FONT_SIZE - 2 * (len(labels) > 24))
     if horizontal and max(map(len, labels)) * len(labels) > 40:
         axis.set_tick_params(labelrotation=90)
 

@@ -1,0 +1,33 @@
+"""Why a plain mean or majority may fail on a table, and what to use instead."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from aggregation.diagnostics.checks import five_checks
+from aggregation.diagnostics.findings import Check, Evidence
+from aggregation.diagnostics.panel import panels
+from aggregation.diagnostics.statistics import holm
+from aggregation.result import Result
+from aggregation.settings import Settings
+from aggregation.table import as_table
+
+__all__ = ["Check", "Evidence", "diagnose", "holm"]
+
+
+def diagnose(
+    table: Any, result: Result | None = None, settings: Settings | None = None
+) -> dict[str, Check]:
+    """The five checks, under the keys `cost`, `knowledge`, `dependence`, `tails` and `bias`.
+
+    `result` is an analysis of the table with the same settings, if there is one already.
+    """
+    table, settings = as_table(table), settings or Settings()
+    made = panels(table, result or Result([], table.question_ids), settings)
+    for place, panel in enumerate(made):
+        testable = panel.kind != "choice" and panel.applies("resistant").any()
+        if testable and "resistant" not in panel.found:
+            resistant = panel.run("resistant", level=None)
+            made[place] = replace(panel, found={**panel.found, "resistant": resistant})
+    return {check.key: check for check in five_checks(made)}

@@ -1,0 +1,74 @@
+"""The five ways in which averaging fails (Laan, Madirolas and de Polavieja 2017, section 6)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from aggregation.diagnostics import bias, convexity, dependence, knowledge, tails
+from aggregation.diagnostics.findings import Check, Evidence, strongest
+from aggregation.diagnostics.panel import KIND_NAMES, Panel
+
+FAULTS = (
+    (
+        "cost",
+        "A cost that is not convex",
+        "Averaging is sure to beat a typical person only if a miss twice as large costs at least "
+        "twice as much. It is not, when only a near hit counts.",
+        convexity.check,
+    ),
+    (
+        "knowledge",
+        "Knowledge held by a few",
+        "If a few people know and the rest guess, an equal say for all drowns those who know.",
+        knowledge.check,
+    ),
+    (
+        "dependence",
+        "Dependent answers",
+        "Errors cancel only if people make different ones. A shared source, or a shared "
+        "misconception, makes a large crowd act like a small one.",
+        dependence.check,
+    ),
+    (
+        "tails",
+        "Fat tails",
+        "A few wild answers can drag the mean far from what nearly everyone said.",
+        tails.check,
+    ),
+    (
+        "bias",
+        "Systematic bias",
+        "If the whole crowd leans one way, its average leans too, however many people are asked.",
+        bias.check,
+    ),
+)
+_NO_ANSWERS = Evidence("unknown", "There are too few answers to judge.", "Collect more answers.")
+
+
+def five_checks(panels: Sequence[Panel]) -> list[Check]:
+    """Each fault, with the evidence from every kind of question that has a crowd."""
+    crowded = [panel for panel in panels if (panel.crowd.counts > 1).any()]
+    checks = []
+    for key, title, meaning, look in FAULTS:
+        evidence, verdicts = [], []
+        for panel in crowded:
+            with np.errstate(over="ignore", invalid="ignore"):
+                signs = list(look(panel))
+            found = [sign.verdict for sign in signs]
+            verdict = strongest(found, ("found", "clear", "unknown"))
+            verdicts.append(verdict)
+            for sign in signs:
+                if sign.verdict == "unknown" and verdict != "unknown":
+                    sign = replace(sign, advice="")
+                if len(crowded) > 1:
+                    sign = replace(sign, text=f"{KIND_NAMES[panel.kind]}. {sign.text}")
+                evidence.append(sign)
+        if not crowded:
+            evidence, verdicts = [_NO_ANSWERS], ["unknown"]
+        # No sign in one kind of question says nothing about another.
+        verdict = strongest(verdicts, ("found", "unknown", "clear"))
+        checks.append(Check(key, title, meaning, verdict, tuple(evidence)))
+    return checks

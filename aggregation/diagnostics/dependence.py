@@ -1,0 +1,171 @@
+"""Do people make their mistakes together? (Laan et al. 2017, section 4.)"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from aggregation.crowd import Crowd, Floats
+from aggregation.diagnostics.findings import ALPHA, FEWEST_TRUTHS, Evidence
+from aggregation.diagnostics.panel import Panel
+from aggregation.diagnostics.people import correlations
+from aggregation.diagnostics.statistics import (
+    Correlation,
+    centred,
+    consistency,
+    holm,
+    ranks_within,
+    shared_variance,
+    smallest,
+)
+from aggregation.diagnostics.wording import counted, number
+from aggregation.methods.choices.tally import tally
+from aggregation.methods.numbers.grouped import Grouped
+
+SMALLEST_CORRELATION = 0.05
+PRECISE_ENOUGH = 0.05
+FEWEST_SHARED_QUESTIONS = 12
+ALIKE = 0.5
+
+_NEEDS_TRUTHS = f"Enter the truth of {FEWEST_TRUTHS} or more questions with several answers each."
+
+
+def check(panel: Panel) -> Iterator[Evidence]:
+    if panel.settings.stage != "private" and panel.private.has("cue").any():
+        yield Evidence(
+            "found",
+            "The answers analysed were given after people had seen each other’s.",
+            "Compare the result with that of the private answers, and trust no interval that "
+            "treats revised answers as independent.",
+        )
+    signs = [look(panel) for look in (_shared_errors, _groups, _blocs)]
+    yield from (sign for sign in signs if sign is not None)
+
+
+def error_correlation(panel: Panel) -> Correlation:
+    """How alike two people's errors on one question are, beyond a bias that recurs on all."""
+    crowd = panel.crowd
+    if panel.kind == "choice":
+        rows = panel.known[crowd.question]
+        question = crowd.question[rows]
+        errors = (crowd.answer[rows] != crowd.truth[question]).astype(float)
+        labels = crowd.questions["option_set"].to_numpy() * crowd.width + crowd.truth
+        _, label, uses = np.unique(labels[panel.known], return_inverse=True, return_counts=True)
+        # A right option that recurs may be harder than another, which is bias and not dependence.
+        kind = np.zeros(crowd.n_questions, dtype=np.intp)
+        kind[panel.known] = np.where(uses[label] >= FEWEST_TRUTHS, label + 1, 0)
+        kinds = Grouped(kind[question], len(uses) + 1)
+        return shared_variance(centred(errors, kinds), question, np.count_nonzero(kinds.counts))
+    scale, reach = panel.scale, 4 * np.nan_to_num(panel.scale.spread)[crowd.question]
+    middle = scale.centre[crowd.question]
+    tamed = np.clip(scale.values, middle - reach, middle + reach)
+    errors = (tamed - scale.truth[crowd.question]) / scale.unit[crowd.question]
+    rows = ~np.isnan(errors)
+    if not rows.any():
+        return Correlation()
+    return shared_variance(errors[rows] - errors[rows].mean(), crowd.question[rows])
+
+
+def group_correlation(crowd: Crowd) -> Correlation:
+    """How much more alike two answers to a question are when they come from one group."""
+    crowd = crowd.rows(crowd.has("group"))
+    if not len(crowd.answer):
+        return Correlation()
+    values: Floats
+    if crowd.kind == "choice":
+        values = (crowd.answer == tally(crowd).argmax(axis=1)[crowd.question]).astype(float)
+    else:
+        values = ranks_within(crowd.answer, crowd.question, crowd.n_questions)
+    group = crowd.columns["group"]
+    cell = np.unique(crowd.question * np.int64(group.max() + 1) + group, return_inverse=True)[1]
+    questions, people = Grouped.questions(crowd), Grouped(crowd.participant, crowd.n_participants)
+    # A group that happens to have high guessers has them on every question.
+    habit = np.nan_to_num(consistency(values, questions, people).value)
+    overlap = 1 + (people.counts[crowd.participant].mean() - 1) * habit**2
+    fitted = int(np.count_nonzero(crowd.counts))
+    return shared_variance(centred(values, questions), cell, fitted, overlap)
+
+
+def _matters(found: Correlation) -> bool:
+    return found.p_value < ALPHA and found.value >= SMALLEST_CORRELATION
+
+
+def _shared_errors(panel: Panel) -> Evidence:
+    truths = panel.crowd.truth[panel.known]
+    if panel.kind == "probability" and np.isin(truths, (0, 1)).all():
+        return Evidence(
+            "unknown",
+            "An event’s outcome surprises all forecasters at once, even independent ones, so "
+            "outcomes cannot show whether their errors are shared.",
+            "Run the study in separate groups, so that their forecasts can be compared.",
+        )
+    if len(truths) < FEWEST_TRUTHS:
+        have = f"only {counted(len(truths), 'question')}" if len(truths) else "no question"
+        text = f"An error that everyone shares shows only across truths, known here for {have}."
+        return Evidence("unknown", text, _NEEDS_TRUTHS)
+    found = error_correlation(panel)
+    link = f"Two people’s errors on the same question correlate at {number(found.value, digits=2)}"
+    if _matters(found):
+        size = float(np.median(panel.crowd.counts[panel.known]))
+        worth = size / (1 + (size - 1) * found.value)
+        if panel.crowd.has("predicted").any():
+            method = "surprisingly_popular" if panel.kind == "choice" else "minimal_pivot"
+            then = f"{method} uses people’s predictions to take out what they share."
+        else:
+            then = "Ask people to predict each other’s answers, which reveals what they share."
+        return Evidence(
+            "found",
+            f"{link}: they are misled by the same things. A typical question’s {size:,.0f} answers "
+            f"are worth about {number(worth, digits=2)} independent ones.",
+            f"More people of the same sort will add little; recruit a more varied crowd. {then}",
+            found.p_value,
+        )
+    if found.error <= PRECISE_ENOUGH:
+        return Evidence("clear", f"{link}, which is too little to matter.", "", found.p_value)
+    text = "There are too few errors to tell whether people share them."
+    return Evidence("unknown", text, "Collect more answers to questions with known truth.")
+
+
+def _groups(panel: Panel) -> Evidence | None:
+    found = group_correlation(panel.crowd)
+    if np.isnan(found.value):
+        return None
+    link = f"their answers correlate at {number(found.value, digits=2)}."
+    if not _matters(found):
+        text = f"Members of one group are hardly more alike than strangers: {link}"
+        return Evidence("unknown", text, "", found.p_value)
+    return Evidence(
+        "found",
+        f"Members of one group answer alike: {link}",
+        "Count groups, not people, as the sample’s size, and prefer many small groups.",
+        found.p_value,
+    )
+
+
+def _blocs(panel: Panel) -> Evidence | None:
+    """Pairs who stray from the crowd together. In choices that cannot be told from skill."""
+    if panel.kind == "choice":
+        return None
+    crowd = panel.crowd
+    standing = ranks_within(crowd.answer, crowd.question, crowd.n_questions)
+    pairs = correlations(crowd, standing)
+    above = np.triu_indices(len(pairs.people), 1)
+    links, shared = pairs.values[above], pairs.shared[above]
+    tested = (shared >= FEWEST_SHARED_QUESTIONS) & ~np.isnan(links)
+    links, shared = links[tested], shared[tested]
+    fisher = np.arctanh(np.clip(links, -0.999999, 0.999999)) * np.sqrt((shared - 3) / 1.06)
+    adjusted = holm(special.ndtr(-fisher))
+    alike = int(((adjusted < ALPHA) & (links >= ALIKE)).sum())
+    if not alike:
+        return None
+    return Evidence(
+        "found",
+        f"Among the {len(pairs.people)} most active people, {counted(alike, 'pair')} went high and "
+        "low together far more often than chance would have it.",
+        "Check whether they conferred or used one source. Given truths, covariance_weighted "
+        "discounts people who err together.",
+        smallest(adjusted),
+        adjusted=True,
+    )

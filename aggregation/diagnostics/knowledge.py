@@ -1,0 +1,181 @@
+"""Is the knowledge held by a few? (Laan et al. 2017, section 3.2.)"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Floats, Ints
+from aggregation.diagnostics.findings import ALPHA, Evidence
+from aggregation.diagnostics.panel import Panel, performance
+from aggregation.diagnostics.statistics import (
+    centred,
+    consistency,
+    holm,
+    mean_test,
+    mean_tests,
+    smallest,
+)
+from aggregation.diagnostics.wording import listed, number, out_of, percent, quoted
+from aggregation.methods.numbers.grouped import Grouped
+from aggregation.running import folds
+
+SMALLEST_CONSISTENCY = 0.02
+PRECISE_ENOUGH = 0.05
+SMALLEST_SURPRISE = 0.15  # in standard deviations of the answers
+FEWEST_PEOPLE = 10
+
+
+def check(panel: Panel) -> Iterator[Evidence]:
+    signs = [look(panel) for look in (_track_record, _resistance, _surprise, _confidence)]
+    yield from (sign for sign in signs if sign is not None)
+
+
+def _track_record(panel: Panel) -> Evidence:
+    """Do the same people do well on question after question?"""
+    crowd = panel.with_traps
+    for against_truth in (True, False):
+        rows, scores = performance(crowd, against_truth)
+        found = consistency(
+            scores,
+            Grouped(crowd.question[rows], crowd.n_questions),
+            Grouped(crowd.participant[rows], crowd.n_participants),
+        )
+        differ = found.p_value < ALPHA and found.value >= SMALLEST_CONSISTENCY
+        if differ or found.error <= PRECISE_ENOUGH:
+            break
+    else:
+        return Evidence(
+            "unknown",
+            "People have too few answers each, or agree too closely, to tell skill from luck.",
+            "Ask the same people ten or more questions, some with known truth; or let them revise "
+            "after seeing the others’ answers; or ask them to predict those answers.",
+        )
+    measure = "accuracy" if against_truth else "agreement with the others"
+    link = f"{measure} on one question and on another correlate at {number(found.value, digits=2)}"
+    if not differ and found.p_value < 0.05 and found.value >= SMALLEST_CONSISTENCY:
+        text = f"There is only a hint that some people do consistently better: a person’s {link}."
+        return Evidence("unknown", text, "Ask the same people more questions.", found.p_value)
+    if not differ:
+        text = f"People hardly differ in any lasting way: a person’s {link}."
+        return Evidence("clear", text, p_value=found.p_value)
+    halves = _split_half(crowd, rows, scores, panel.settings.seed) if against_truth else ""
+    if against_truth:
+        remedy = "Weight people by their record, with reliability_weighted or select_crowd."
+    else:
+        model = "one_coin or dawid_skene" if panel.kind == "choice" else "latent_precision"
+        remedy = f"Estimate each person’s skill along with the answers, with {model}."
+        if panel.kind == "probability":
+            remedy = "Enter some truths, so that people can be weighted by their record."
+    who = "better than others" if against_truth else "nearer to the consensus than others"
+    text = f"Some people are consistently {who}.{halves} A person’s {link}."
+    return Evidence("found", text, remedy, found.p_value)
+
+
+def _split_half(crowd: Crowd, rows: Ints, scores: Floats, seed: int) -> str:
+    """How the best on half of the questions did on the other half, where luck cannot help them."""
+    question, person = crowd.question[rows], crowd.participant[rows]
+    relative = centred(scores, Grouped(question, crowd.n_questions))
+    first = folds(crowd, seed, 2)[question] == 0
+    record = Grouped(person[first], crowd.n_participants).mean(relative[first])
+    if np.count_nonzero(~np.isnan(record)) < 4:
+        return ""
+    tested = ~first & ~np.isnan(record[person])
+    best = record[person] >= np.nanquantile(record, 0.75)
+    if not (tested & best).any() or not (tested & ~best).any():
+        return ""
+    top, rest = (scores[tested].mean() + relative[tested & who].mean() for who in (best, ~best))
+    top, rest = np.clip([top, rest], 0, 1)
+    opening = " The quarter who did best on half of the questions"
+    if crowd.kind == "choice":
+        return f"{opening} got {percent(top)} of the others right, and the rest {percent(rest)}."
+    return f"{opening} beat {percent(top)} of the crowd on the others, the rest {percent(rest)}."
+
+
+def _resistance(panel: Panel) -> Evidence | None:
+    """Do those who stand by their answers say something else than those who give way?"""
+    found = panel.found.get("resistant")
+    if found is None or np.isnan(found.details["p_value"]).all():
+        return None
+    adjusted = holm(found.details["p_value"])
+    tested, apart = int((~np.isnan(adjusted)).sum()), adjusted < 0.05
+    if not apart.any():
+        text = "Those who resisted the cue gave much the same first answers as everyone else."
+        return Evidence("clear", text, p_value=smallest(adjusted), adjusted=tested > 1)
+    robust = (apart & ~found.details["scale_dependent"]).any()
+    names = listed([quoted(panel.names[code]) for code in np.flatnonzero(apart)], most=4)
+    text = (
+        f"On {out_of(int(apart.sum()), tested)} ({names}), those who resisted the cue gave "
+        "different first answers from the rest"
+    )
+    if robust:
+        remedy = "Look at the resistant estimate of those questions."
+        return Evidence("found", f"{text}.", remedy, smallest(adjusted), tested > 1)
+    return Evidence(
+        "unknown",
+        f"{text}, but that depends on how resistance is measured, so it may be an artefact.",
+        "More participants would show whether the resistant really stand apart.",
+        smallest(adjusted),
+        tested > 1,
+    )
+
+
+def _surprise(panel: Panel) -> Evidence | None:
+    """Do people's answers depart from what the crowd expects of itself?"""
+    crowd = panel.crowd.rows(panel.crowd.has("predicted"))
+    if not len(crowd.answer):
+        return None
+    predicted = crowd.columns["predicted"]
+    if panel.kind == "choice":
+        leading = panel.shares.argmax(axis=1)[crowd.question]
+        gaps = (crowd.answer == leading) - predicted[np.arange(len(leading)), leading]
+    else:
+        scale = panel.scale
+        gaps = scale.of(crowd.answer, crowd.question) - scale.of(predicted, crowd.question)
+        gaps = np.clip(gaps / scale.spread[crowd.question], -5, 5)
+    usable = ~np.isnan(gaps)
+    questions = Grouped(crowd.question[usable], crowd.n_questions)
+    gap, _, p_values = mean_tests(gaps[usable], questions)
+    if panel.kind == "choice":
+        # Only a majority that is smaller than predicted points to a minority that knows.
+        p_values = np.where(gap < 0, p_values / 2, 1 - p_values / 2)
+    adjusted = holm(np.where(questions.counts >= FEWEST_PEOPLE, p_values, np.nan))
+    tested = int((~np.isnan(adjusted)).sum())
+    if not tested:
+        return None
+    surprising = (adjusted < ALPHA) & (np.abs(gap) >= SMALLEST_SURPRISE / 3)
+    if panel.kind == "choice":
+        what = "the majority was clearly smaller than people predicted"
+        remedy = "Use surprisingly_popular or surprise_and_skill, which follow such a minority."
+    else:
+        surprising &= np.abs(gap) >= SMALLEST_SURPRISE
+        what = "the answers lay clearly to one side of what people predicted of each other"
+        remedy = "Use minimal_pivot or knowledge_weighted, which follow that difference."
+    text = f"On {out_of(int(surprising.sum()), tested)}, {what}"
+    if surprising.any():
+        text += ": a sign that some know what most do not."
+        return Evidence("found", text, remedy, smallest(adjusted), tested > 1)
+    return Evidence("unknown", f"{text}.")
+
+
+def _confidence(panel: Panel) -> Evidence | None:
+    """Do the more confident know more?"""
+    crowd = panel.crowd.rows(panel.crowd.has("confidence"))
+    rows, scores = performance(crowd, against_truth=True)
+    questions = Grouped(crowd.question[rows], crowd.n_questions)
+    if not len(rows):
+        return None
+    sure, good = centred(crowd.columns["confidence"][rows], questions), centred(scores, questions)
+    size = np.sqrt((sure**2).sum() * (good**2).sum())
+    people = Grouped(crowd.participant[rows], crowd.n_participants)
+    if size < 1e-9 or np.count_nonzero(people.counts) < 2 * FEWEST_PEOPLE:
+        return None
+    link = float((sure * good).sum() / size)
+    # One person's answers are not independent, so people are what is counted.
+    p_value = mean_test(people.sum(sure * good)[people.counts > 0])[2]
+    figure = f"confidence and accuracy correlate at {number(link, digits=2)} within a question."
+    if p_value < ALPHA and link >= 0.1:
+        remedy = "confidence_weighted gives the confident more say."
+        return Evidence("found", f"The more confident know more: {figure}", remedy, p_value)
+    return Evidence("unknown", f"Confidence is a poor guide to who knows: {figure}", "", p_value)

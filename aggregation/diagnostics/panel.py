@@ -1,0 +1,153 @@
+"""What the diagnostics work from: the questions of one kind, and what the methods made of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from aggregation.crowd import KINDS, Crowd, Flags, Floats, Ints, Kind
+from aggregation.diagnostics.scale import Scale
+from aggregation.diagnostics.statistics import ranks_within
+from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.tally import normalised, tally
+from aggregation.methods.numbers.grouped import Grouped
+from aggregation.registry import METHODS
+from aggregation.result import Result
+from aggregation.running import answerable, run
+from aggregation.scoring import Judge, judges
+from aggregation.settings import Settings
+from aggregation.table import ResponseTable
+
+KIND_NAMES: dict[Kind, str] = {
+    "number": "Numbers",
+    "choice": "Choices",
+    "probability": "Probabilities",
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Questions of one kind. Traps are no questions, so only `with_traps` has them.
+
+    Attributes:
+        crowd: The answers of the stage that was analysed.
+        private: The first answers, with their cues and revisions.
+        found: Each method's estimates for the questions of `crowd`.
+        shown: The questions that each method applies to.
+    """
+
+    crowd: Crowd
+    private: Crowd
+    with_traps: Crowd
+    settings: Settings
+    found: dict[str, Estimates]
+    shown: dict[str, Flags]
+
+    @property
+    def kind(self) -> Kind:
+        return self.crowd.kind
+
+    @property
+    def plain_method(self) -> str:
+        return "majority" if self.kind == "choice" else "mean"
+
+    @cached_property
+    def plain(self) -> Estimates:
+        """The plain mean or majority, whether or not the analysis ran it."""
+        return self.found.get(self.plain_method) or self.run(self.plain_method, level=None)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.crowd.questions["question"].tolist()
+
+    @cached_property
+    def questions(self) -> Grouped:
+        return Grouped.questions(self.crowd)
+
+    @cached_property
+    def known(self) -> Flags:
+        """The questions with both answers and a truth."""
+        return ~np.isnan(self.crowd.truth) & (self.crowd.counts > 0)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(self.crowd)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each option's share of each question's votes."""
+        return normalised(tally(self.crowd))
+
+    @cached_property
+    def judges(self) -> list[Judge]:
+        """The costs that apply, the one for most questions first."""
+        return sorted(judges(self.crowd, self.settings.cost), key=lambda j: -j.questions.sum())
+
+    def run(self, name: str, level: float | None) -> Estimates:
+        """A method that the analysis left out, with the same settings."""
+        settings = self.settings
+        context = Context(settings.seed, settings.cost, level)
+        found = run(METHODS[name], self.with_traps, context, settings.options.get(name))
+        return subset(found, _asked(self.with_traps))
+
+    def applies(self, name: str) -> Flags:
+        return answerable(METHODS[name], self.crowd)
+
+
+def panels(table: ResponseTable, result: Result, settings: Settings) -> list[Panel]:
+    """One panel for each kind of question that the table has."""
+    made = []
+    for kind in (kind for kind in KINDS if kind in table.kinds):
+        whole = table.crowd(kind)
+        asked = _asked(whole)
+        if asked.any():
+            parts = [part for part in result.parts if part.crowd.kind == kind]
+            analysed = whole.at(settings.stage)
+            found = {part.method: subset(part.estimates, asked) for part in parts}
+            shown = {part.method: part.shown[asked] for part in parts}
+            made.append(
+                Panel(analysed.only(asked), whole.only(asked), analysed, settings, found, shown)
+            )
+    return made
+
+
+def subset(found: Estimates, wanted: Flags) -> Estimates:
+    """The estimates of some questions only."""
+    names = ("n", "value", "lower", "upper", "winners", "probabilities", "fallback")
+    kept = {name: rows[wanted] for name in names if (rows := getattr(found, name)) is not None}
+    details = {name: rows[wanted] for name, rows in found.details.items()}
+    return replace(found, **kept, details=details, note=found.notes()[wanted])
+
+
+def values_of(found: Estimates, name: str = "value") -> Floats:
+    """A column of numeric estimates, all NaN where the method gave none."""
+    values = getattr(found, name)
+    return np.full(len(found.n), np.nan) if values is None else values
+
+
+def performance(crowd: Crowd, against_truth: bool) -> tuple[Ints, Floats]:
+    """The rows that can be scored, and how good each answer is, from 0 to 1.
+
+    A choice scores 1 if it is right, and a number the share of its question's answers that it
+    beats. Without truths the others stand in: their share that agrees, or their median.
+    """
+    if crowd.kind == "choice":
+        if against_truth:
+            rows = np.flatnonzero(~np.isnan(crowd.truth)[crowd.question])
+            return rows, (crowd.answer == crowd.truth[crowd.question])[rows].astype(float)
+        rows = np.flatnonzero(crowd.counts[crowd.question] > 1)
+        question = crowd.question[rows]
+        agreeing = tally(crowd)[question, crowd.answer[rows]] - 1
+        return rows, agreeing / (crowd.counts[question] - 1)
+    scale = Scale(crowd)
+    distance = np.abs(
+        scale.values - (scale.truth if against_truth else scale.centre)[crowd.question]
+    )
+    rows = np.flatnonzero(~np.isnan(distance))
+    return rows, ranks_within(-distance[rows], crowd.question[rows], crowd.n_questions)
+
+
+def _asked(crowd: Crowd) -> Flags:
+    return ~crowd.questions["trap"].to_numpy(dtype=bool)

@@ -1,0 +1,210 @@
+"""The crowd against the truth: estimates, crowd size and calibration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from aggregation.crowd import Flags
+from aggregation.diagnostics.convexity import cost_name
+from aggregation.diagnostics.crowd_size import error_by_size
+from aggregation.diagnostics.panel import Panel, values_of
+from aggregation.diagnostics.wording import (
+    capitalised,
+    counted,
+    listed,
+    number,
+    out_of,
+    percent,
+    when,
+)
+from aggregation.plots import Spec, axis, chart, layer
+from aggregation.report.calibration import calibration_charts
+from aggregation.report.leading import Lead
+from aggregation.report.pieces import Gallery, Piece, padded, part, table, thinned
+from aggregation.report.readings import answered
+from aggregation.report.study import Study
+from aggregation.report.summary import right_answers
+
+MOST_STUDIES = 30
+METHOD_ROLES = {
+    "mean": "plain",
+    "majority": "plain",
+    "median": "answers",
+    "geometric_mean": "revised",
+}
+
+
+def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[Piece]:
+    known = panel.known & answered(lead.found)
+    if not known.any():
+        text = (
+            "No truth is known, so accuracy cannot be measured and the methods cannot be compared. "
+            "Truths may be entered at any time."
+        )
+        yield part("", [text])
+        return
+    charts: dict[str, Spec | None] = {}
+    if known.sum() > 1:
+        events = panel.kind == "probability" and np.isin(panel.crowd.truth[known], (0, 1)).all()
+        draw = _right_votes if panel.kind == "choice" else _outcomes if events else _estimates
+        charts["truth"] = draw(panel, lead, known)
+    if study.thorough:
+        charts["size"] = _crowd_size(panel)
+    charts |= calibration_charts(panel, lead)
+    if shown := gallery.add(panel.kind, charts):
+        yield part("", [each["alt"] for each in shown], shown, list(_by_study(panel, lead, known)))
+
+
+def _estimates(panel: Panel, lead: Lead, known: Flags) -> Spec:
+    """Figure 4 of the paper."""
+    truth = panel.crowd.truth[known]
+    ours, mean = (values_of(found)[known] for found in (lead.found, panel.plain))
+    values = np.concatenate([truth, ours])
+    log = panel.kind == "number" and 0 < 20 * values.min() < values.max() and mean.min() > 0
+    if log or np.ptp(np.r_[values, mean]) < 3 * np.ptp(values):
+        values = np.r_[values, mean]
+    limits = padded(values.min(), values.max(), log)
+    drawn = thinned(truth, ours)
+    layers = [
+        layer("diagonal", "Exactly right", "truth"),
+        layer("points", "Plain mean", "plain", x=truth[drawn], y=mean[drawn]),
+        layer("points", "Recommended", "recommended", x=truth[drawn], y=ours[drawn]),
+    ]
+    scale = panel.scale
+    errors = np.abs([scale.errors(values_of(found)) for found in (lead.found, panel.plain)])
+    below = out_of(int((ours < truth).sum()), len(truth))
+    alt = f"The recommended answer is below the truth on {below}."
+    if (usable := ~np.isnan(errors.sum(axis=0))).any():
+        typical = [scale.size_text(float(np.median(each[usable]))) for each in errors]
+        alt += " It typically misses by {}, and the plain mean by {}.".format(*typical)
+    notes = [f"Showing {len(drawn)} of {len(truth):,} questions."] * (len(drawn) < len(truth))
+    if off := int(((mean < limits[0]) | (mean > limits[1])).sum()):
+        notes.append(f"{counted(off, 'plain mean is', 'plain means are')} off the chart.")
+    x, y = (
+        axis(
+            name + when(log, " (log scale)"),
+            log=log,
+            limits=limits,
+            format="percent" if panel.kind == "probability" else "number",
+        )
+        for name in ("Truth", "Estimate")
+    )
+    return chart("Estimate against truth", alt, x, y, layers, note=" ".join(notes))
+
+
+def _outcomes(panel: Panel, lead: Lead, known: Flags) -> Spec:
+    forecast, happened = values_of(lead.found)[known], panel.crowd.truth[known] == 1
+    edges = np.linspace(0, 1, 11)
+    layers, averages = [], []
+    for where, name, role in ((happened, "Happened", "answers"), (~happened, "Did not", "plain")):
+        if where.any():
+            y = np.histogram(forecast[where], edges)[0]
+            layers.append(layer("histogram", name, role, edges=edges, y=y, outline=role == "plain"))
+            what = "happened" if role == "answers" else "did not happen"
+            events = counted(int(where.sum()), "event")
+            averages.append(
+                f"{percent(float(forecast[where].mean()))} for the {events} that {what}"
+            )
+    return chart(
+        "Forecast against outcome",
+        f"The recommended forecast averaged {listed(averages)}.",
+        axis("Recommended forecast", format="percent", limits=[0, 1]),
+        axis("Events", format="count", limits=[0, None]),
+        layers,
+        note="The further apart the two sets lie, the more the crowd knew.",
+    )
+
+
+def _right_votes(panel: Panel, lead: Lead, known: Flags) -> Spec:
+    assert lead.found.winners is not None
+    assert panel.plain.winners is not None
+    cells = np.flatnonzero(known), panel.crowd.truth[known].astype(np.intp)
+    share, majority = panel.shares[cells], panel.plain.winners[cells]
+    sole = (lead.found.winners.sum(axis=1) == 1)[known]
+    right, wrong = lead.found.winners[cells] & sole, ~lead.found.winners[cells]
+    clear = majority & (panel.plain.winners.sum(axis=1) == 1)[known]
+    alt = "The majority was never wrong."
+    if misled := int((~majority).sum()):
+        alt = (
+            f"The majority was wrong on {counted(misled, 'question')}; the recommended answer put "
+            f"{int((right & ~majority).sum()):,} of them right."
+        )
+    alt += f" It got {int((wrong & clear).sum()):,} wrong that the majority got right."
+    edges = np.linspace(0, 1, 11)
+    everything, found = (
+        np.histogram(each + 1e-9 * (each < 1), edges)[0] for each in (share, share[right])
+    )
+    return chart(
+        "Questions by how many people got them right",
+        alt,
+        axis("Share of people who chose the right option", format="percent", limits=[0, 1]),
+        axis("Questions", format="count", limits=[0, None]),
+        [
+            layer("histogram", "All questions", edges=edges, y=everything),
+            layer("histogram", "Recommended answer right", "recommended", edges=edges, y=found),
+        ],
+        note="Dark bars on the left are questions that were rescued from a misled crowd.",
+    )
+
+
+def _crowd_size(panel: Panel) -> Spec | None:
+    judge = panel.judges[0]
+    scores = error_by_size(panel, judge).dropna(axis="columns")
+    if scores.empty or not np.isfinite(scores.to_numpy()).all():
+        return None
+    accuracy = judge.cost.name == "accuracy"
+
+    def text(score: float) -> str:
+        return percent(score) if accuracy else number(score, digits=3)
+
+    low, high = scores.to_numpy().min(), scores.to_numpy().max()
+    log = bool(0 < 30 * low < high)
+    ends = [f"{text(scores[name].iloc[-1])} for {name}" for name in scores]
+    alt = (
+        f"{capitalised(cost_name(judge.cost))} is {text(scores.iloc[0, 0])} for one person. With "
+        f"{scores.index[-1]:,} people it is {listed(ends)}."
+    )
+    sizes = scores.index.to_numpy()
+    return chart(
+        f"{'Accuracy' if judge.cost.higher_is_better else 'Error'} against crowd size",
+        alt,
+        axis("People (log scale)", log=True, format="count", limits=padded(1, sizes[-1], True)),
+        axis(
+            capitalised(judge.cost.label),
+            log=log,
+            format="percent" if accuracy else "number",
+            limits=None if log or judge.cost.higher_is_better else [0, 1.08 * high or 1],
+        ),
+        [
+            layer(
+                "line",
+                name,
+                METHOD_ROLES.get(name, "other"),
+                x=sizes,
+                y=each.to_numpy(),
+                markers=True,
+            )
+            for name, each in scores.items()
+        ],
+        note=f"Smaller crowds drawn at random from the answers to "
+        f"{counted(scores.attrs['questions'], 'question')}. Where a line is flat, more people "
+        "would not help.",
+    )
+
+
+def _by_study(panel: Panel, lead: Lead, known: Flags) -> Iterator[Piece]:
+    studies = panel.crowd.questions["study"].to_numpy(dtype=object)
+    names = list(dict.fromkeys(studies[known]))
+    if panel.kind != "choice" or not 1 < len(names) <= MOST_STUDIES:
+        return
+    rows = []
+    for name in names:
+        where = known & (studies == name)
+        right = [right_answers(panel, found, where) for found in (lead.found, panel.plain)]
+        texts = [f"{number(n, 0.1, digits=1)} ({percent(n / where.sum())})" for n in right]
+        rows.append([name or "none named", f"{where.sum():,}", *texts])
+    yield table(
+        "Right answers in each study", ["Study", "Questions", "Recommended", "Majority"], rows
+    )

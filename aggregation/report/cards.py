@@ -1,0 +1,210 @@
+"""One card for each question: the answer first, then the reasons, the plots and every method."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from aggregation.diagnostics.panel import Panel
+from aggregation.diagnostics.statistics import holm
+from aggregation.diagnostics.wording import (
+    capitalised,
+    counted,
+    number,
+    p_text,
+    percent,
+    quoted,
+    ratio_gap,
+    when,
+)
+from aggregation.plots.spec import plain
+from aggregation.registry import METHODS
+from aggregation.report.choice_charts import ChoiceCharts
+from aggregation.report.history import History
+from aggregation.report.leading import Lead
+from aggregation.report.number_charts import NumberCharts
+from aggregation.report.pieces import Gallery, Piece, table
+from aggregation.report.readings import Reading, Writer, differs
+
+
+class Cards:
+    """The cards of one panel. What is costly is worked out once, for all its questions."""
+
+    def __init__(self, panel: Panel, lead: Lead, history: History, provisional: bool) -> None:
+        self.panel, self.lead, self.history, self.provisional = panel, lead, history, provisional
+        self.writer = Writer(panel)
+        self.leading = Reading(lead.found, self.writer)
+        self.plain = Reading(panel.plain, self.writer)
+        self.readings = {name: Reading(found, self.writer) for name, found in panel.found.items()}
+        self.differs = differs(lead.found, panel.plain).tolist()
+        self.plain_name = "majority" if panel.kind == "choice" else "plain mean"
+        self.interval = f"{percent(panel.settings.level)} interval"
+        tested = {**panel.found, **({lead.primary: lead.found} if lead.primary != "auto" else {})}
+        self.tests = {
+            name: (found.details["p_value"], holm(found.details["p_value"]))
+            for name, found in tested.items()
+            if "p_value" in found.details and name != "auto"
+        }
+        self.test_counts = {name: int((~np.isnan(p)).sum()) for name, (p, _) in self.tests.items()}
+        charts = ChoiceCharts if panel.kind == "choice" else NumberCharts
+        self.charts = charts(panel, lead, self.leading, self.plain)
+
+    def card(self, code: int, asked: Mapping[str, Any], gallery: Gallery) -> Piece:
+        """`asked` has the question's `place` in the table, `text`, `unit`, `study`, `excluded`."""
+        panel, leading, name = self.panel, self.leading, self.panel.names[code]
+        n, estimate = int(panel.crowd.counts[code]), leading.estimates[code]
+        unit = f" {asked['unit']}" if asked["unit"] and panel.kind == "number" else ""
+        truth = self.writer.truth(code)
+        specs = self.charts.of(code, asked["unit"]) if n else {}
+        specs["history"] = self.history.question_chart(name, estimate, self.writer, code)
+        charts = gallery.add(f"q{asked['place'] + 1}", specs)
+        about = [name if asked["text"] else "", asked["study"], counted(n, "answer")]
+        about += [f"{asked['excluded']:,} excluded"] * bool(asked["excluded"])
+        return {
+            "question": name,
+            "anchor": f"question-{asked['place'] + 1}",
+            "title": asked["text"] or name,
+            "about": " · ".join(filter(None, about)),
+            "kind": panel.kind,
+            "n": n,
+            "n_text": f"{n:,}",
+            "method": self.lead.method(code),
+            "status": leading.statuses[code],
+            "estimate": estimate,
+            "lower": plain(leading.lower[code]),
+            "upper": plain(leading.upper[code]),
+            "answer": leading.answers[code] + when(estimate is not None, unit),
+            "uncertainty": self._uncertainty(code),
+            "plain_name": self.plain_name,
+            "plain_estimate": self.plain.estimates[code],
+            "plain_answer": self.plain.answers[code] + when(n, unit),
+            "differs": self.differs[code],
+            "truth": (truth or None) if panel.kind == "choice" else plain(panel.crowd.truth[code]),
+            "truth_text": truth and truth + unit,
+            "outcome": self._outcome(code),
+            "p_values": {
+                method: {"raw": float(raw[code]), "holm": float(adjusted[code])}
+                for method, (raw, adjusted) in self.tests.items()
+                if not math.isnan(raw[code])
+            },
+            "remarks": [{"topic": topic, "text": text} for topic, text in self._remarks(code)],
+            "methods": self._methods(code) if n else None,
+            "charts": charts,
+            "chart_keys": [chart["key"] for chart in charts],
+        }
+
+    def _uncertainty(self, code: int) -> str:
+        text, status = self.leading.uncertainties[code], self.leading.statuses[code]
+        if status == "insufficient":
+            return ""
+        if self.panel.kind == "choice":
+            return text and f"{when(status == 'tie', 'each ')}{text} likely to be right"
+        return f"{self.interval}: {text}" if text else "no interval can be given"
+
+    def _outcome(self, code: int) -> str:
+        """How the recommended answer fared."""
+        truth, estimate = float(self.panel.crowd.truth[code]), self.leading.estimates[code]
+        if math.isnan(truth) or self.leading.statuses[code] == "insufficient":
+            return ""
+        if not isinstance(estimate, float):
+            if self.writer.truth(code) not in self.leading.winners[code]:
+                return "the recommendation is wrong"
+            return "one of the tied options" if estimate is None else "the recommendation is right"
+        if self.panel.kind == "probability" and truth in (0, 1):
+            if estimate == 0.5:
+                return "the forecast took no side"
+            return f"the forecast leant the {'right' if (estimate > 0.5) == truth else 'wrong'} way"
+        if math.isclose(estimate, truth, rel_tol=1e-12):
+            return "the estimate is exact"
+        if self.panel.scale.log[code] and estimate > 0 and truth > 0:
+            return f"the estimate is {ratio_gap(estimate / truth)}"
+        gap = self.writer.value(code, abs(estimate - truth)).replace("%", " points")
+        return f"the estimate is {gap} too {'high' if estimate > truth else 'low'}"
+
+    def _remarks(self, code: int) -> Iterator[tuple[str, str]]:
+        n = self.panel.crowd.counts[code]
+        if not n:
+            yield "No answers", "Nobody whose answers count has answered this question."
+            return
+        if n == 1:
+            yield "One answer", "This is one person’s opinion, and not yet a crowd’s."
+        yield "Why this method", self._why(code)
+        if n > 1 and self.leading.statuses[code] != "insufficient":
+            yield f"Against the {self.plain_name}", self._against_plain(code)
+        private = self.lead.found.details.get("private")
+        if private is not None and private.dtype.kind == "f" and not math.isnan(private[code]):
+            before = self.writer.value(code, float(private[code]))
+            yield "Before any influence", f"The private answers alone give {before}."
+        for method, (raw, adjusted) in self.tests.items():
+            if not math.isnan(raw[code]):
+                yield self._test(code, method, float(raw[code]), float(adjusted[code]))
+
+    def _why(self, code: int) -> str:
+        primary, note = self.lead.primary, self.leading.notes[code]
+        if not self.lead.by_primary[code]:
+            return f"The preregistered method, {primary}, does not apply to this question. {note}"
+        if primary == "auto":
+            return note or f"{METHODS['auto'].summary}."
+        summary = METHODS[primary].summary
+        return f"{primary} was preregistered: {summary[0].lower()}{summary[1:]}. {note}".strip()
+
+    def _against_plain(self, code: int) -> str:
+        answer, estimate = self.plain.answers[code], self.plain.estimates[code]
+        if self.panel.kind == "choice":
+            share = percent(float(self.panel.shares[code].max()))
+            vote = f"most votes ({share}) went to {quoted(answer)}"
+            if estimate is None:
+                vote = f"the vote is a {answer}"
+            return f"{'It differs' if self.differs[code] else 'The same'}: {vote}."
+        recommended = self.leading.estimates[code]
+        assert isinstance(estimate, float)
+        assert isinstance(recommended, float)
+        if not self.differs[code]:
+            if answer == self.leading.answers[code]:
+                return "The two agree."
+            return f"Much the same: the mean, {answer}, lies within the interval."
+        where = "above" if estimate > recommended else "below"
+        if self.panel.scale.log[code] and estimate >= 3 * recommended > 0:
+            where = f"{number(estimate / recommended, digits=2)} times as large, far above"
+        what = "the interval" if self.leading.uncertainties[code] else "the recommended answer"
+        return f"It differs: the mean, {answer}, is {where} {what}."
+
+    def _test(self, code: int, method: str, raw: float, adjusted: float) -> tuple[str, str]:
+        count = self.test_counts[method]
+        figures = p_text(raw)
+        if count > 1:
+            figures += f" alone, {p_text(adjusted)} after Holm’s adjustment for {count:,} questions"
+        figures += when(self.provisional, "; provisional")
+        if method != "resistant":
+            return f"Test of {method}", f"{capitalised(figures)}."
+        if adjusted < 0.05:
+            verdict = "Those who moved least towards the cue stand apart from the rest"
+        elif raw < 0.05:
+            verdict = "Those who moved least may stand apart, but with this many questions that "
+            verdict += "could be chance"
+        else:
+            verdict = "Those who moved least towards the cue do not stand apart from the rest"
+        details = self.panel.found.get(method, self.lead.found).details
+        caveat = ""
+        if raw < 0.05 and details["scale_dependent"][code]:
+            caveat = " Other ways of measuring resistance disagree, so treat this with care."
+        return "The resistant", f"{verdict} ({figures}).{caveat}"
+
+    def _methods(self, code: int) -> Piece | None:
+        rows = [
+            (
+                name,
+                reading.answers[code],
+                reading.uncertainties[code],
+                note or METHODS[name].summary,
+            )
+            for name, reading in self.readings.items()
+            if self.panel.shown[name][code]
+            for note in [reading.notes[code]]
+        ]
+        sureness = "Chance that it is right" if self.panel.kind == "choice" else self.interval
+        caption = f"Each method’s estimate for {self.panel.names[code]}"
+        return table(caption, ["Method", "Estimate", sureness, "Note"], rows) if rows else None

@@ -1,0 +1,113 @@
+"""Every method's score under the researcher's cost."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from aggregation.comparison import RANDOM_PERSON
+from aggregation.costs import Cost, parse_cost
+from aggregation.diagnostics.convexity import cost_name
+from aggregation.diagnostics.panel import Panel
+from aggregation.diagnostics.wording import capitalised, counted, number, percent, when
+from aggregation.plots import Spec, axis, chart, layer
+from aggregation.report.leading import Lead
+from aggregation.report.pieces import Gallery, Piece, padded, part, table
+from aggregation.report.study import Study
+
+FEW_QUESTIONS = 20
+ONE_PERSON = "one person at random"
+
+
+def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[Piece]:
+    scores = study.comparison.scores
+    scores = scores[(scores["kind"] == panel.kind) & scores["score"].map(math.isfinite)]
+    if len(study.people) < 2:
+        return
+    for typed, rows in scores.groupby("cost", sort=False):
+        cost = parse_cost(str(typed))
+        rows = rows.assign(method=rows["method"].replace(RANDOM_PERSON, ONE_PERSON))
+        count = int(rows["questions"].max())
+        complete = rows[rows["questions"] == count]
+        finding = _finding(complete, cost, lead, panel)
+        spec = _chart(complete, cost, lead, panel, finding)
+        opening = (
+            f"Each method is scored by {cost_name(cost)} on the {counted(count, 'question')} with "
+            f"a known truth; {'higher' if cost.higher_is_better else 'lower'} is better. No method "
+            "saw the truth of a question that it answered."
+        )
+        caution = "The best of many methods is partly lucky, so do not pick one from this list."
+        if count < FEW_QUESTIONS:
+            caution = "With so few questions the order is largely luck."
+        yield part(
+            "",
+            [opening, f"{finding} {caution}"],
+            gallery.add(panel.kind, {f"scores-{cost.name.replace('_', '-')}": spec}),
+            [_table(rows, cost, study.settings.level)],
+            " ".join(note for note in study.comparison.notes if cost.label in note),
+        )
+
+
+def _writer(cost: Cost) -> Callable[[float], str]:
+    if cost.name == "accuracy":
+        return lambda score: f"{score:.1%}".replace("-", "−")
+    return lambda score: number(score, digits=3)
+
+
+def _finding(rows: pd.DataFrame, cost: Cost, lead: Lead, panel: Panel) -> str:
+    write, scores = _writer(cost), dict(zip(rows["method"], rows["score"], strict=True))
+    best = rows["method"].iloc[0]
+    text = f"The best score is {write(scores[best])}, by {best}."
+    names = {
+        lead.primary: f"The recommended method ({lead.primary})",
+        panel.plain_method: "the majority" if panel.kind == "choice" else "the plain mean",
+        ONE_PERSON: ONE_PERSON,
+    }
+    others = [f"{name}: {write(scores[key])}" for key, name in names.items() if key in scores]
+    return f"{text} {capitalised('; '.join(others))}." if others else text
+
+
+def _chart(rows: pd.DataFrame, cost: Cost, lead: Lead, panel: Panel, alt: str) -> Spec:
+    names, scores = rows["method"].tolist(), rows["score"].tolist()
+    roles = {panel.plain_method: "plain", ONE_PERSON: "other", lead.primary: "recommended"}
+    labels = {
+        "answers": "",
+        "recommended": "Recommended",
+        "plain": "Majority" if panel.kind == "choice" else "Plain mean",
+        "other": "One person",
+    }
+    layers = []
+    for role, label in labels.items():
+        if places := [k for k, name in enumerate(names) if roles.get(name, "answers") == role]:
+            layers.append(layer("points", label, role, x=[scores[k] for k in places], y=places))
+    log = not cost.higher_is_better and 0 < 30 * min(scores) < max(scores)
+    x = axis(
+        capitalised(cost.label) + when(log, " (log scale)"),
+        log=log,
+        format="percent" if cost.name == "accuracy" else "number",
+        limits=padded(min(scores) if log or cost.higher_is_better else 0, max(scores), log),
+    )
+    y = axis("", categories=names)
+    return chart("The methods, best first", alt, x, y, layers, height=1.1 + 0.18 * len(names))
+
+
+def _table(rows: pd.DataFrame, cost: Cost, level: float) -> Piece:
+    write = _writer(cost)
+
+    def gain(value: float) -> str:
+        return (
+            (when(value > 0, "+") + write(value).removesuffix("%")) if math.isfinite(value) else ""
+        )
+
+    def cells(row: Any) -> list[str]:
+        ends = [gain(row.over_plain_lower), gain(row.over_plain_upper)]
+        interval = " to ".join(ends) if all(ends) else ""
+        return [row.method, write(row.score), gain(row.over_plain), interval, row.note]
+
+    points = ", in points" if cost.name == "accuracy" else ""
+    columns = ["Method", capitalised(cost.label), f"Gain over the {rows['plain'].iloc[0]}{points}"]
+    columns += [f"{percent(level)} interval of the gain", "Note"]
+    return table(f"Scores by {cost_name(cost)}", columns, map(cells, rows.itertuples()))

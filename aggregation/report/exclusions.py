@@ -1,0 +1,83 @@
+"""Who was left out, and what the result would have been with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from aggregation.diagnostics.panel import Panel, panels
+from aggregation.diagnostics.wording import counted, out_of, when
+from aggregation.report.leading import Lead, lead_of
+from aggregation.report.pieces import Piece, part, table
+from aggregation.report.readings import Reading, Writer, answered, differs
+from aggregation.report.study import Study
+from aggregation.result import Result
+from aggregation.table import as_table
+
+QUICK_ROWS = 50_000
+MOST_ROWS = 25
+
+
+def parts(study: Study) -> list[Piece]:
+    excluded = study.excluded
+    if excluded.empty:
+        return [part("", ["No answer was excluded."])] if study.answers else []
+    by_reason = excluded.groupby("reason")["participant"].agg(["nunique", "size"])
+    by_reason = by_reason.sort_values("size", ascending=False, kind="stable")
+    reasons = table(
+        "Reasons for exclusion" + when(len(by_reason) > MOST_ROWS, f": the {MOST_ROWS} commonest"),
+        ["Reason", "People", "Answers"],
+        [[str(why), f"{who:,}", f"{n:,}"] for why, who, n in by_reason[:MOST_ROWS].itertuples()],
+    )
+    people = counted(excluded["participant"].nunique(), "person", "people")
+    text = f"{counted(len(excluded), 'answer')} from {people} "
+    text += f"{'was' if len(excluded) == 1 else 'were'} left out of every method."
+    if not study.thorough and len(study.table.responses) > QUICK_ROWS:
+        later = "Their effect is worked out when the study closes, or is analysed on demand."
+        return [part("", [f"{text} {later}"], tables=[reasons])]
+    changes = sorted(_changes(study), key=lambda change: change[:2])
+    marked = sum(not unchanged for unchanged, *_ in changes)
+    total = sum(panel.crowd.n_questions for panel, _ in study.kinds)
+    effect = "With them, every recommended answer would be the same."
+    tables = [reasons]
+    if changes:
+        effect = f"With them, the recommended answer would change on {out_of(len(changes), total)}"
+        if marked < len(changes):
+            effect += f": on {marked:,} it would be another option, or leave its interval"
+        effect += "."
+        caption = "What the exclusions changed"
+        caption += when(len(changes) > MOST_ROWS, f": {MOST_ROWS} of the questions")
+        columns = ["Question", "As reported", "With everyone", "Change"]
+        tables.append(table(caption, columns, [row for *_, row in changes[:MOST_ROWS]]))
+    return [part("", [f"{text} {effect}"], tables=tables)]
+
+
+def _changes(study: Study) -> Iterator[tuple[bool, int, list[str]]]:
+    """For each answer that changes: whether only slightly, the question's place, and a row."""
+    everyone = as_table(study.table.responses.drop(columns="excluded"), study.table.questions)
+    restored = panels(everyone, Result([], everyone.question_ids), study.settings)
+    for (panel, lead), whole in zip(study.kinds, restored, strict=True):
+        if len(whole.crowd.answer) > len(panel.crowd.answer):
+            other = lead_of(whole, lead.primary, intervals=False)
+            for code, slight, row in _compared(panel, lead, whole, other):
+                yield slight, study.asked[panel.names[code]]["place"], row
+
+
+def _compared(
+    panel: Panel, lead: Lead, whole: Panel, other: Lead
+) -> Iterator[tuple[int, bool, list[str]]]:
+    ours = Reading(lead.found, Writer(panel)).answers
+    if panel.kind == "choice":
+        # The excluded may have used options that nobody else did, so labels are compared.
+        theirs, slight = (
+            Reading(other.found, Writer(whole)).answers,
+            np.zeros(len(ours), dtype=bool),
+        )
+    else:
+        theirs = Reading(other.found, Writer(panel)).answers
+        slight = ~differs(lead.found, other.found) & answered(lead.found) & answered(other.found)
+    for code, name in enumerate(panel.names):
+        if ours[code] != theirs[code]:
+            size = "within the interval" if slight[code] else "marked"
+            yield code, bool(slight[code]), [name, ours[code], theirs[code], size]

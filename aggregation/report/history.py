@@ -1,0 +1,127 @@
+"""Earlier runs, so that one can see an estimate settle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from aggregation.diagnostics.wording import counted, out_of, when
+from aggregation.plots import Spec, axis, chart, layer
+from aggregation.report.pieces import Gallery, Piece, padded, part
+from aggregation.report.readings import Writer
+
+Run = tuple[datetime, Mapping[str, Any]]
+MOST_RUNS = 30
+SETTLED_WITHIN = 0.02
+
+
+class History:
+    """The earlier runs, oldest first. Of a long series, the first, the last and some between."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        ordered = sorted(runs, key=lambda run: _seconds(run[0]))
+        self.count = len(ordered)
+        if len(ordered) > MOST_RUNS:
+            places = np.linspace(0, len(ordered) - 1, MOST_RUNS).round().astype(int)
+            ordered = [ordered[place] for place in places]
+        self.runs = [(_seconds(time), estimates) for time, estimates in ordered]
+
+    def question_chart(self, name: str, now: Any, writer: Writer, code: int) -> Spec | None:
+        """None unless the estimate has changed at some time."""
+        choice = writer.crowd.kind == "choice"
+        points = [
+            (time, value)
+            for time, estimates in self.runs
+            if _is_estimate(value := estimates.get(name), choice)
+        ]
+        values = [value for _, value in points]
+        if len(points) < 2 or now is None or all(value == now for value in values):
+            return None
+        times = [time for time, _ in points]
+        if choice:
+            options = list(dict.fromkeys([*values, now]))
+            y, words = axis("", categories=options), [values[0], values[-1], now]
+            values, now = [options.index(value) for value in values], options.index(now)
+        else:
+            low, high = min(*values, now), max(*values, now)
+            log, percentages = 0 < 10 * low < high, writer.crowd.kind == "probability"
+            y = axis(
+                "Estimate",
+                log=log and not percentages,
+                format="percent" if percentages else "number",
+                limits=padded(low, high, log and not percentages, 0.1),
+            )
+            words = [writer.value(code, value) for value in (values[0], values[-1], now)]
+        layers = [
+            layer("line", "Earlier runs", x=times, y=values, markers=True),
+            layer("rule", "Now", "recommended", y=now),
+        ]
+        alt = "The estimate was {} at first and {} in the last run, and is {} now.".format(*words)
+        return chart("How the estimate settled", alt, _time_axis(times), y, layers, height=2.8)
+
+    def parts(self, cards: Sequence[Piece], gallery: Gallery) -> list[Piece]:
+        current = [card for card in cards if card["estimate"] is not None]
+        if not self.runs or not current:
+            return []
+        times = [time for time, _ in self.runs]
+        agreeing = [
+            sum(_agrees(estimates.get(card["question"]), card) for card in current)
+            for _, estimates in self.runs
+        ]
+        text = (
+            f"There {'was' if self.count == 1 else 'were'} {counted(self.count, 'earlier run')}. "
+            f"The last agreed with today’s answer on {out_of(agreeing[-1], len(current))}"
+            + when(self.count > 1, f", and the first on {agreeing[0]:,}")
+            + "."
+        )
+        spec = None
+        if len(times) > 1:
+            spec = chart(
+                "Earlier answers that agree with today’s",
+                text,
+                _time_axis(times),
+                axis("Questions", format="percent", limits=[-0.03, 1.05]),
+                [
+                    layer(
+                        "line",
+                        "",
+                        "recommended",
+                        x=times,
+                        y=np.divide(agreeing, len(current)),
+                        markers=True,
+                    )
+                ],
+            )
+        note = (
+            "A choice agrees if it is the same option, and a number if it is in today’s interval."
+        )
+        return [part("", [text], gallery.add("study", {"history": spec}), note=note)]
+
+
+def _seconds(time: datetime) -> float:
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def _time_axis(times: list[float]) -> Spec:
+    room = max((times[-1] - times[0]) * 0.04, 2)
+    return axis("Time of the run (UTC)", format="time", limits=[times[0] - room, times[-1] + room])
+
+
+def _is_estimate(value: Any, choice: bool) -> bool:
+    if choice:
+        return isinstance(value, str)
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _agrees(earlier: Any, card: Piece) -> bool:
+    if not _is_estimate(earlier, card["kind"] == "choice"):
+        return False
+    if card["kind"] == "choice":
+        return bool(earlier == card["estimate"])
+    if card["lower"] is None or card["upper"] is None:
+        return math.isclose(earlier, card["estimate"], rel_tol=SETTLED_WITHIN)
+    return bool(card["lower"] <= earlier <= card["upper"] or earlier == card["estimate"])

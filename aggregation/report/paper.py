@@ -1,0 +1,115 @@
+"""A methods paragraph with its references, ready for a paper."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+
+import numpy as np
+
+from aggregation.diagnostics.convexity import cost_name
+from aggregation.diagnostics.panel import Panel, values_of
+from aggregation.diagnostics.wording import capitalised, counted, listed, percent, when
+from aggregation.registry import METHODS
+from aggregation.report.leading import Lead
+from aggregation.report.pieces import Piece
+from aggregation.report.references import REFERENCES, SOURCES
+from aggregation.report.study import Study
+
+_KINDS = {"number": "numerical", "choice": "multiple-choice", "probability": "probability"}
+
+
+def paper(study: Study, cards: Sequence[Piece], provisional: bool) -> Piece:
+    if not study.answers:
+        return {"methods_paragraph": "", "references": []}
+    text = " ".join([*_design(study), *_analysis(study, cards, provisional)])
+    cited = [entry for name, entry in REFERENCES.items() if name in text]
+    return {"methods_paragraph": text, "references": cited}
+
+
+def _design(study: Study) -> Iterator[str]:
+    who = counted(len(study.people), "simulated participant" if study.simulated else "participant")
+    asked = [
+        counted(int((panel.crowd.counts > 0).sum()), f"{_KINDS[panel.kind]} question")
+        for panel, _ in study.answered
+    ]
+    yield f"We analysed {counted(study.answers, 'answer')} from {who} to {listed(asked)}."
+
+    def given(*columns: str) -> bool:
+        return any(panel.private.has(c).any() for panel, _ in study.answered for c in columns)
+
+    extras = {
+        "stated their confidence": given("confidence"),
+        "predicted the others’ answers": given("predicted", "named_majority"),
+        "answered again after seeing social information": given("revised") and given("cue"),
+        "answered a second time": given("revised") and not given("cue"),
+    }
+    if done := [extra for extra, present in extras.items() if present]:
+        yield f"Where asked, participants also {listed(done)}."
+    if len(excluded := study.excluded):
+        people = counted(excluded["participant"].nunique(), "participant")
+        reasons = excluded.groupby("reason")["participant"].nunique()
+        why = listed([f"{reason}: {count:,}" for reason, count in reasons.items()], most=5)
+        yield f"We excluded a further {counted(len(excluded), 'answer')} from {people} ({why})."
+    else:
+        yield "No answers were excluded."
+
+
+def _analysis(study: Study, cards: Sequence[Piece], provisional: bool) -> Iterator[str]:
+    settings = study.settings
+    stage = "Answers" if settings.stage == "private" else f"The {settings.stage} answers"
+    yield f"{stage} were aggregated with crowdlab {version('crowdlab')} (seed {settings.seed})."
+    for panel, lead in study.answered:
+        subject = "the crowd’s answer"
+        if len(study.answered) > 1:
+            subject = f"for {_KINDS[panel.kind]} questions, {subject}"
+        yield f"{capitalised(subject)} was {_method(panel, lead)}."
+    if any((~np.isnan(values_of(lead.found, "lower"))).any() for _, lead in study.answered):
+        grouped = any(panel.crowd.has("group").any() for panel, _ in study.answered)
+        yield (
+            f"Uncertainty is given as {percent(settings.level)} intervals for the sampling of "
+            f"{when(grouped, 'groups of ')}participants."
+        )
+    costs = [
+        cost_name(judge.cost)
+        for panel, _ in study.answered
+        for judge in panel.judges
+        if (judge.questions & panel.known).any()
+    ]
+    if costs:
+        yield (
+            f"Methods were compared with the known truths by {listed(list(dict.fromkeys(costs)))}. "
+            "Any that learn from truths were cross-fitted, so that no estimate used its own "
+            "question’s truth."
+        )
+    if tested := sum("resistant" in card["p_values"] for card in cards):
+        holm = when(tested > 1, f", adjusting p-values across {tested:,} questions (Holm, 1979)")
+        yield (
+            "We used a permutation test to ask whether those who most resisted social information "
+            f"gave different first answers ({SOURCES['resistant']}){holm}."
+        )
+    yield "We checked the data for five ways in which averaging can fail (Laan et al., 2017)."
+    if provisional:
+        yield "Data collection had not ended, so all p-values are provisional."
+
+
+def _described(name: str) -> str:
+    summary = METHODS[name].summary
+    details = (
+        [summary[0].lower() + summary[1:], *[SOURCES[name]] * (name in SOURCES)]
+        if name in SOURCES
+        else [summary[0].lower() + summary[1:]]
+    )
+    return f"“{name}” ({'; '.join(details)})"
+
+
+def _method(panel: Panel, lead: Lead) -> str:
+    automatic = "chosen by crowdlab’s default rule, “auto”, from what the data held"
+    if lead.primary == "auto" or not lead.by_primary.any():
+        return automatic
+    text = f"given by the preregistered method {_described(lead.primary)}"
+    if others := int((~lead.by_primary).sum()):
+        text += (
+            f"; on the {counted(others, 'question')} that it does not apply to, it was {automatic}"
+        )
+    return text

@@ -1,0 +1,87 @@
+"""The pieces that the templates know how to show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from aggregation.crowd import Floats, Ints
+from aggregation.plots.spec import WIDTH, Spec
+
+Piece = dict[str, Any]
+PIXELS_AN_INCH = 96
+MOST_POINTS = 250
+
+
+class Gallery:
+    """Keeps each chart's spec under its key, and hands back what a page needs to show it."""
+
+    def __init__(self) -> None:
+        self.specs: dict[str, Spec] = {}
+
+    def add(self, prefix: str, charts: dict[str, Spec | None]) -> list[Piece]:
+        added = {f"{prefix}-{name}": spec for name, spec in charts.items() if spec is not None}
+        self.specs.update(added)
+        return [
+            {
+                "key": key,
+                "title": spec["title"],
+                "alt": spec["alt"],
+                "note": spec["note"],
+                "width": round(WIDTH * PIXELS_AN_INCH),
+                "height": round(spec["height"] * PIXELS_AN_INCH),
+            }
+            for key, spec in added.items()
+        ]
+
+
+def part(
+    heading: str,
+    text: Iterable[str],
+    charts: Sequence[Piece] = (),
+    tables: Sequence[Piece] = (),
+    note: str = "",
+) -> Piece:
+    """A stretch of a section: paragraphs, then charts, then tables, then small print."""
+    return {
+        "heading": heading,
+        "text": [paragraph for paragraph in text if paragraph],
+        "charts": list(charts),
+        "tables": list(tables),
+        "note": note,
+    }
+
+
+def table(caption: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Piece:
+    """A table of texts. A column with nothing in it is dropped."""
+    cells = list(rows)
+    filled = [place for place in range(len(columns)) if any(row[place] for row in cells)]
+    return {
+        "caption": caption,
+        "columns": [columns[place] for place in filled],
+        "rows": [[row[place] for place in filled] for row in cells],
+    }
+
+
+def thinned(x: Floats, y: Floats, most: int = MOST_POINTS) -> Ints:
+    """Which points to draw: evenly many from left to right, whatever order they came in."""
+    order = np.lexsort((np.sin(1e4 * np.arctan(np.log1p(np.abs(y)))), x))
+    if len(order) <= most:
+        return order
+    return order[np.linspace(0, len(order) - 1, most).round().astype(np.intp)]
+
+
+def padded(low: float, high: float, log: bool, margin: float = 0.05) -> list[float]:
+    """Limits for an axis that holds both values with some room, even if they are equal."""
+    if log:
+        ends = (
+            padded(float(np.log(low)), float(np.log(high)), False, margin) if low < high else None
+        )
+        return [low / 2, high * 2] if ends is None else np.exp(np.clip(ends, -690, 690)).tolist()
+    low, high = (min(max(float(end), -1e300), 1e300) for end in (low, high))
+    room = (high - low) * margin
+    if room <= 1e-12 * abs(high):
+        room = abs(high) / 10 or 1.0
+    return [low - room, high + room]

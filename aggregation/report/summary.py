@@ -1,0 +1,116 @@
+"""The few figures and sentences that open a report."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from aggregation.costs import COSTS
+from aggregation.crowd import Flags
+from aggregation.diagnostics.panel import KIND_NAMES, Panel, values_of
+from aggregation.diagnostics.wording import counted, number, out_of, percent, when
+from aggregation.estimates import Estimates
+from aggregation.report.leading import Lead
+from aggregation.report.pieces import Piece
+from aggregation.report.readings import answered, differs
+from aggregation.report.study import Study
+from aggregation.scoring import Judge
+
+
+def summary(study: Study) -> Piece:
+    truths = sum(int((~np.isnan(panel.crowd.truth)).sum()) for panel, _ in study.kinds)
+    figures = {
+        "Questions": sum(panel.crowd.n_questions for panel, _ in study.kinds),
+        "Participants": len(study.people),
+        "Answers": study.answers,
+        "Truths known": truths,
+    }
+    if len(study.excluded):
+        figures["Answers excluded"] = len(study.excluded)
+    kinds = {panel.kind == "choice" for panel, _ in study.kinds}
+    headings = ["plain mean"] * (False in kinds) + ["majority"] * (True in kinds)
+    return {
+        "figures": [{"label": label, "value": f"{value:,}"} for label, value in figures.items()],
+        "headlines": _headlines(study),
+        "plain_heading": " or ".join(headings).capitalize(),
+        "has_truths": truths > 0,
+        "notes": list(study.result.notes),
+    }
+
+
+def _headlines(study: Study) -> list[str]:
+    if not study.answers:
+        if len(study.excluded):
+            return ["Every answer has been excluded, so there is nothing to estimate."]
+        stage = "" if study.settings.stage == "private" else f"{study.settings.stage} "
+        return [f"There are no {stage}answers yet. The results will appear here once there are."]
+    if len(study.people) == 1:
+        return ["Only one person has answered, so these are that person’s answers, not a crowd’s."]
+    lines = []
+    if (primary := study.kinds[0][1].primary) != "auto":
+        lines.append(f"The recommended answers follow the preregistered method, {primary}.")
+    if study.settings.stage != "private":
+        lines.append(f"The {study.settings.stage} answers were analysed, not the private ones.")
+    for panel, lead in study.answered:
+        prefix = f"{KIND_NAMES[panel.kind]}. " if len(study.answered) > 1 else ""
+        plain = "the majority" if panel.kind == "choice" else "the plain mean"
+        differing = out_of(
+            int(differs(lead.found, panel.plain).sum()), int(answered(lead.found).sum())
+        )
+        text = f"{prefix}The recommended answer differs from {plain} on {differing}."
+        lines.append(f"{text} {against_truth(panel, lead)}".strip())
+    if any((~np.isnan(values_of(lead.found, "lower"))).any() for _, lead in study.answered):
+        lines.append(_about_intervals(study))
+    return lines
+
+
+def against_truth(panel: Panel, lead: Lead) -> str:
+    known = panel.known & answered(lead.found)
+    if not (count := int(known.sum())):
+        return ""
+    where = "It" if count == answered(lead.found).sum() else "Where the truth is known, it"
+    if panel.kind == "choice":
+        ours, theirs = (right_answers(panel, found, known) for found in (lead.found, panel.plain))
+        ties = " A tie earns a share of a point." if ours % 1 or theirs % 1 else ""
+        return (
+            f"{where} is right on {number(ours, 0.1, digits=1)} of {count:,} "
+            f"({percent(ours / count)}), and the majority on {number(theirs, 0.1, digits=1)} "
+            f"({percent(theirs / count)}).{ties}"
+        )
+    truth = panel.crowd.truth[known]
+    gaps = [np.abs(values_of(found)[known] - truth) for found in (lead.found, panel.plain)]
+    level = np.isclose(*gaps, rtol=1e-9, atol=0)
+    closer, further = (
+        int((side & ~level).sum()) for side in (gaps[0] < gaps[1], gaps[0] > gaps[1])
+    )
+    if level.all():
+        return ""
+    if count == 1:
+        return f"{where} is {'closer to' if closer else 'further from'} the truth than the mean is."
+    return (
+        f"{where} is closer to the truth than the mean is on {closer:,} of "
+        f"{counted(count, 'question')}" + when(further, f", and further on {further:,}") + "."
+    )
+
+
+def right_answers(panel: Panel, found: Estimates, where: Flags) -> float:
+    wrong = Judge(panel.crowd, COSTS["accuracy"], where).costs(found)
+    return round(float(np.nansum(1 - wrong)), 9)
+
+
+def _about_intervals(study: Study) -> str:
+    text = (
+        "An interval shows how far the answer could move if other people of the same sort were "
+        "asked. It cannot allow for an error that they all share."
+    )
+    held = tried = 0
+    for panel, lead in study.answered:
+        truth = panel.crowd.truth
+        lower, upper = values_of(lead.found, "lower"), values_of(lead.found, "upper")
+        testable = ~np.isnan(truth + lower + upper)
+        if panel.kind == "probability":
+            testable &= ~np.isin(truth, (0, 1))
+        tried += int(testable.sum())
+        held += int((testable & (lower <= truth) & (truth <= upper)).sum())
+    if tried == 1:
+        return f"{text} Here the truth lies {'inside' if held else 'outside'} it."
+    return f"{text} Here the truth lies inside it on {out_of(held, tried)}." if tried else text
