@@ -14,7 +14,11 @@ FEW_FOR_RANKS = 4
 
 
 def quantile(
-    crowd: Crowd, context: Context, share: Floats | float, share_influence: Floats | None = None
+    crowd: Crowd,
+    context: Context,
+    share: Floats | float,
+    share_influence: Floats | None = None,
+    ordered: Sorted | None = None,
 ) -> Estimates:
     """A quantile of each question's answers.
 
@@ -24,7 +28,7 @@ def quantile(
     `share`, where that was itself estimated.
     """
     by_question = Grouped.questions(crowd)
-    ordered = by_question.sorted(crowd.answer)
+    ordered = ordered or by_question.sorted(crowd.answer)
     value = ordered.quantile(share)
     found = Estimates(n=crowd.counts, value=value)
     if context.level is None:

@@ -11,14 +11,14 @@ from aggregation.estimates import Context, Estimates
 from aggregation.methods.numbers.averages import average, within_answers
 from aggregation.methods.numbers.finishing import (
     mapped,
-    note_left_out,
     on_log_scale,
     within_bounds,
     worded,
 )
 from aggregation.methods.numbers.grouped import Grouped
 from aggregation.methods.numbers.permutation import PERMUTATIONS, Search, search
-from aggregation.methods.numbers.social import off_scale, on_scale, social_weights
+from aggregation.methods.numbers.scales import note_scale, off_scale, on_scale
+from aggregation.methods.numbers.social import social_weights
 
 
 def resistant(
@@ -49,8 +49,8 @@ def resistant(
         )
     if "cue" not in crowd.columns or "revised" not in crowd.columns:
         raise NotApplicable("`resistant` needs first answers with a `cue` and a `revised` answer.")
-    log = on_log_scale(crowd)
-    values, weights = on_scale(crowd, crowd.answer), social_weights(crowd)
+    log = on_log_scale(crowd) & (Grouped.questions(crowd).count(crowd.answer > 0) > 0)
+    values, weights = on_scale(crowd, crowd.answer, log), social_weights(crowd)
     moved = np.abs(weights)
     main, other, kept = (
         search_subgroups(crowd, values, keys, context, alpha, permutations)
@@ -73,12 +73,8 @@ def resistant(
         "cue_outside": cue_outside(crowd),
     }
     found.participants = _resistance(crowd, weights)
-    _explain(crowd, found, stands_out)
-    note_left_out(
-        found,
-        Grouped.questions(crowd).count(np.isnan(values)),
-        "of zero or less, which a log scale cannot hold",
-    )
+    _explain(found, stands_out, log)
+    note_scale(crowd, found, log)
     return within_bounds(crowd, found)
 
 
@@ -127,8 +123,8 @@ def _resistance(crowd: Crowd, weights: Floats) -> dict[str, NDArray[np.float64]]
     }
 
 
-def _explain(crowd: Crowd, found: Estimates, stands_out: Flags) -> None:
-    details, log, answered = found.details, on_log_scale(crowd), crowd.counts > 0
+def _explain(found: Estimates, stands_out: Flags, log: Flags) -> None:
+    details = found.details
     average_name = np.where(log, "geometric mean", "mean").astype(object)
     p_value = worded(details["p_value"], lambda p: f"p = {p:.2g}")
     size = worded(found.n, str)
@@ -154,6 +150,3 @@ def _explain(crowd: Crowd, found: Estimates, stands_out: Flags) -> None:
         "from it look resistant.",
         details["cue_outside"],
     )
-    inferred = crowd.questions["scale_inferred"].to_numpy(dtype=bool) & answered
-    found.add_note("A log scale was inferred from the answers.", inferred & log)
-    found.add_note("A linear scale was inferred from the answers.", inferred & ~log)

@@ -9,6 +9,7 @@ from aggregation.crowd import Crowd, Flags, Floats
 from aggregation.methods.numbers.finishing import on_log_scale
 from aggregation.methods.numbers.grouped import Grouped, ratio
 from aggregation.methods.numbers.permutation import SMALLEST_SUBGROUP
+from aggregation.methods.numbers.scales import off_scale, on_scale
 
 
 def social_weights(crowd: Crowd, log: Flags | None = None) -> Floats:
@@ -31,18 +32,6 @@ def social_weights(crowd: Crowd, log: Flags | None = None) -> Floats:
         weights = np.clip(ratio(revised - answer, cue - answer), -1e100, 1e100)
     # Rounding keeps equal weights equal, whatever the arithmetic did to their last digits.
     return np.where(np.abs(weights) < 1e-9, weights, weights.round(10)) + 0.0
-
-
-def on_scale(crowd: Crowd, values: Floats, log: Flags | None = None) -> Floats:
-    """One value an answer, as a logarithm where the scale is log; NaN where there is none."""
-    logged = (on_log_scale(crowd) if log is None else log)[crowd.question]
-    return np.log(values, out=np.where(logged, np.nan, values), where=logged & (values > 0))
-
-
-def off_scale(values: Floats, log: Flags) -> Floats:
-    """The inverse of `on_scale`, given whether each value is a logarithm."""
-    with np.errstate(over="ignore"):
-        return np.exp(values, out=values.copy(), where=log)
 
 
 def subgroup_curve(crowd: Crowd, question: int) -> pd.DataFrame:
