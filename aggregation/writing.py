@@ -55,16 +55,24 @@ def write_csv(frame: pd.DataFrame, stream: Stream, *, header: bool = True) -> No
         stream.write("".join(",".join(row) + "\n" for row in zip(*columns, strict=True)))
 
 
-def _cell(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """A value as text that reads back as the same value. A missing one is empty."""
     if isinstance(value, str):
-        text = escape(value)
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        return value
     if isinstance(value, float | np.floating):
-        return "" if value != value else repr(float(value))
+        return "" if value != value else str(value)
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    if isinstance(value, list | tuple):
-        return _cell(json.dumps(value, ensure_ascii=False)) if value else ""
+    if isinstance(value, list | tuple | np.ndarray):
+        items = value.tolist() if isinstance(value, np.ndarray) else value
+        return json.dumps(items, ensure_ascii=False, default=str) if items else ""
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
-    return _cell(str(value))
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _cell(value: Any) -> str:
+    if type(value) is float:
+        return "" if value != value else repr(value)
+    text = escape(as_text(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,108 @@
+"""Text with commas, semicolons, tabs or bars between its cells."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+
+from aggregation.errors import InputError
+from aggregation.reading.grid import ROWS_AT_ONCE, ROWS_SEARCHED, Batch, Row, collect, find_header
+from aggregation.table import limits
+from aggregation.table.headers import Names
+from aggregation.table.numerals import Notation
+from aggregation.table.sheet import Sheet
+
+# Where two fit equally, the comma is the one that also occurs inside cells.
+_SEPARATORS = "\t;,|"
+_STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_LINES_SEARCHED = 5 * ROWS_SEARCHED
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+# Read as a last line: it is swallowed if a quotation mark was left open.
+_END = "\0end"
+
+
+def read_delimited(data: bytes, source: str, names: Names) -> Sheet:
+    limits.check_size(source, data.count(b"\n") - ROWS_SEARCHED, limits.MAX_ROWS, "rows")
+    decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise InputError(f"{source} is neither text nor an xlsx workbook. Save it as CSV (UTF-8).")
+    text = io.TextIOWrapper(io.BytesIO(data), decoded.encoding, newline="")
+    del decoded
+    head = [line.removeprefix("\ufeff") for line in islice(text, _LINES_SEARCHED)]
+    if not any(map(str.strip, head)):
+        raise InputError(f"{source} is empty.")
+    if head[0].lstrip()[:2] in ('{"', "[{", "<?", "<!") or head[0].strip() in ("{", "["):
+        raise InputError(f"{source} is not a table with rows and columns. Save it as CSV or xlsx.")
+    separators = _SEPARATORS
+    if stated := _STATED_SEPARATOR.fullmatch(head[0]):
+        separators, head[0] = stated[1], "\n"
+    separator = max(separators, key=lambda mark: _fit(_sample(head, mark), names))
+    place, _ = find_header(_sample(head, separator), names)
+    reader = _reader(chain(head, text, [_END]), separator)
+    try:
+        header = next(islice(reader, place, None))
+        if header and header[-1].endswith(_END):
+            raise _open_quote(source, place + 1)
+        sheet = collect(source, header, _batches(reader, source), "line")
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, line {reader.line_num}: a cell is longer than {csv.field_size_limit():,} "
+            "characters. Look for a quotation mark before it that is never closed."
+        ) from error
+    # Where cells are separated by commas, decimals are not.
+    return replace(sheet, notation=Notation(usual="." if separator == "," else None))
+
+
+def _reader(lines: Iterable[str], separator: str) -> Any:
+    try:
+        return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
+    except ValueError as error:
+        raise InputError(f"Cells cannot be separated by {separator!r}.") from error
+
+
+def _sample(head: list[str], separator: str) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_reader(head, separator), ROWS_SEARCHED))
+    return rows
+
+
+def _fit(rows: list[Row], names: Names) -> tuple[int, bool, float]:
+    """How well a separator explains the first rows: by known names, else by an even width."""
+    if not rows:
+        return -1, False, 0
+    place, known = find_header(rows, names)
+    widths = Counter(len(row) for row in rows[place:] if row)
+    even = widths[len(rows[place])] / max(1, widths.total())
+    return known, len(rows[place]) > 1, even
+
+
+def _batches(reader: Any, source: str) -> Iterator[Batch]:
+    while True:
+        first = reader.line_num + 1
+        if not (rows := list(islice(reader, ROWS_AT_ONCE))):
+            return
+        starts = np.arange(first, first + len(rows), dtype=np.int32)
+        if reader.line_num != starts[-1]:
+            breaks = [len(_LINE_BREAK.findall(",".join(row))) for row in rows[:-1]]
+            starts[1:] += np.cumsum(breaks, dtype=np.int32)
+        if rows[-1] and rows[-1][-1].endswith(_END):
+            if rows.pop() != [_END]:
+                raise _open_quote(source, starts[-1])
+            starts = starts[:-1]
+        if rows:
+            yield rows, starts
+
+
+def _open_quote(source: str, line: int) -> InputError:
+    return InputError(f"{source}, line {line}: a quotation mark is never closed.")

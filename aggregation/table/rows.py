@@ -1,0 +1,93 @@
+"""Which rows count: not excluded ones, not simulated ones beside real ones, and none twice."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aggregation.crowd import Flags, Ints
+from aggregation.table.numerals import says_no_value
+from aggregation.table.sheet import Sheet
+from aggregation.table.wording import counted, quoted
+
+_NO = frozenset({"no", "n", "false", "0", "0.0"})
+
+
+def reason_to_exclude(text: str) -> str:
+    """The reason, or nothing if the cell only says that there is none."""
+    return "" if text.strip().lower() in _NO or says_no_value(text) else text
+
+
+def eligible(sheet: Sheet, notes: list[str]) -> Flags:
+    """The rows that methods may use."""
+    usable = np.ones(len(sheet), dtype=bool)
+    if "source" in sheet:
+        simulated = sheet["source"].where(lambda text: text.strip().lower() == "simulated")
+        if simulated.any() and simulated.all():
+            notes.append("All answers are simulated.")
+        elif simulated.any():
+            usable = ~simulated
+            rows = counted(int(simulated.sum()), "simulated row")
+            notes.append(f"Left out {rows}, because there are real ones.")
+    if "excluded" in sheet and (excluded := sheet["excluded"].filled & usable).any():
+        people = len(np.unique(sheet["participant"].codes[excluded]))
+        rows = counted(int(excluded.sum()), "excluded row")
+        notes.append(f"Left out {rows} of {counted(people, 'participant')}.")
+        usable &= ~excluded
+    return usable
+
+
+def canonical_order(question: Ints, participant: Ints) -> tuple[Ints, Flags]:
+    """Rows by question and then participant, and in that order which repeat the one before."""
+    if not len(question):
+        return np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool)
+    key = question.astype(np.int64)
+    key *= int(participant.max()) + 1
+    key += participant
+    row_bits = len(key).bit_length()
+    if int(key.max()).bit_length() + row_bits < 64:
+        # Sorting keys that carry their row numbers is several times as fast as an argsort.
+        key <<= row_bits
+        key |= np.arange(len(key), dtype=np.int32)
+        key.sort()
+        order = key.astype(np.int32) & ((1 << row_bits) - 1)
+        key >>= row_bits
+    else:
+        order = np.argsort(key, kind="stable").astype(np.int32)
+        key = key[order]
+    return order, np.append(False, key[1:] == key[:-1])
+
+
+def one_row_each(
+    sheet: Sheet,
+    order: Ints,
+    repeats: Flags,
+    counts: Flags,
+    values: list[Mapping[str, NDArray[Any]]],
+    notes: list[str],
+) -> Ints:
+    """The order with one row for each person and question; rows that count must agree."""
+    if not repeats.any():
+        return order
+    pair = np.cumsum(~repeats)
+    order = order[np.argsort(2 * pair + ~counts[order], kind="stable")]
+    rival = np.flatnonzero(repeats & counts[order])
+    later, earlier = order[rival], order[rival - 1]
+    for name, cells in (item for group in values for item in group.items()):
+        a, b = cells[earlier], cells[later]
+        differs = (a != b) & ((a == a) | (b == b))
+        if differs.any():
+            place = np.flatnonzero(differs)[later[differs].argmin()]
+            first, row, column = earlier[place], later[place], sheet[name]
+            raise sheet.error(
+                row,
+                f"participant {quoted(sheet['participant'][row])} answered question "
+                f"{quoted(sheet['question'][row])} twice: {name} is {quoted(column[row])} here and "
+                f"{quoted(column[first])} in {sheet.line(first)}. Delete the duplicate, or give a "
+                "reason in a column 'excluded'.",
+            )
+    notes.append(f"Dropped {counted(int(repeats.sum()), 'duplicate row')}: a person counts once.")
+    return order[~repeats]
