@@ -31,7 +31,9 @@ class Crowd:
     Attributes:
         questions: Row i describes the question with code i. Columns: `question`, `study` ("" if
             none), `log` (whether its scale is logarithmic), `scale_inferred`, `trap` (whether it
-            is a knowledge trap), and for choices `option_set` and `positive` (an option or -1).
+            is a knowledge trap), `min` and `max` (NaN if none), `truth_unlisted` (its truth is
+            known but is none of its options, so every choice is wrong), and for choices
+            `option_set` and `positive` (an option or -1).
         participants: The identifier of each participant code.
         answer: A float, or for a choice the option's position in its question's option set.
         truth: One a question, coded like `answer` but always float; NaN where unknown or hidden.
@@ -40,7 +42,8 @@ class Crowd:
             like `answer`. `group`, `condition`: codes. `scripted`: 1 where the cue was made up.
             `predicted`: floats; for choices one row of shares an answer, `width` wide, with 0
             beyond the question's options. `named_majority`: the option expected to win, from those
-            who gave no share.
+            who gave no share. `private`: the first answers to numbers and probabilities, in a
+            crowd at a later stage.
         option_sets: The distinct lists of options. Questions that share one share their labels.
         distractors: Questions by `width`, or None if no option is marked.
     """
@@ -120,6 +123,8 @@ class Crowd:
         later = kept.columns.get(stage, kept.answer)
         earlier_only = ("cue", "revised", "final")
         columns = {name: v for name, v in kept.columns.items() if name not in earlier_only}
+        if self.kind != "choice":
+            columns["private"] = kept.answer
         return replace(kept, answer=later, columns=columns)
 
     def hiding(self, hidden: Flags | None = None) -> Crowd:

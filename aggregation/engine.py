@@ -2,58 +2,188 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from aggregation.crowd import Stage
+import numpy as np
+import pandas as pd
+
+from aggregation.costs import parse_cost
+from aggregation.crowd import KINDS, Crowd, Flags, Kind, Stage
 from aggregation.errors import NotApplicable
-from aggregation.estimates import Context, Progress, ignore_progress
-from aggregation.registry import METHODS, find_method
+from aggregation.estimates import Context, Estimates, Progress, ignore_progress
+from aggregation.options import options_for
+from aggregation.registry import METHODS, Method, find_method
 from aggregation.result import Part, Result
-from aggregation.running import answerable, run
+from aggregation.running import answerable, merge, portion, run, select
 from aggregation.settings import Settings
-from aggregation.table import as_table
+from aggregation.table import ResponseTable, as_table
+from aggregation.table.wording import counted
+
+_COLUMN_NAMES = {"named_majority": "predicted_option"}
 
 
 def aggregate(
-    table: Any,
+    table: ResponseTable | pd.DataFrame,
     method: str = "auto",
     *,
-    questions: Any = None,
+    questions: pd.DataFrame | None = None,
+    kind: Kind | None = None,
     stage: Stage = "private",
     cost: str | None = None,
-    level: float = 0.9,
+    level: float | None = 0.9,
     seed: int = 0,
     progress: Progress = ignore_progress,
     **options: Any,
 ) -> Result:
-    """The crowd's answer to each question, by one method."""
-    found = find_method(method)
-    table = as_table(table, questions, kind=found.kinds[0] if len(found.kinds) == 1 else None)
-    settings = Settings((found.name,), {found.name: options}, stage, cost, level, seed)
-    return analyse(table, settings, progress=progress)
+    """The crowd's answer to each question that one method applies to.
+
+    Args:
+        table: What `read_responses` returned, or a DataFrame with the response columns.
+        method: A name from `METHODS`.
+        questions: The question table, for a DataFrame.
+        kind: The kind of the questions that declare none. By default it is inferred.
+        stage: Which answers to use: `private`, `revised` or `final`.
+        cost: What a wrong answer costs, such as `squared` or `threshold:5`.
+        level: The coverage of intervals, or None for no intervals.
+        progress: Called with an activity and the share of the work that is done.
+        options: The method's own options.
+
+    Raises:
+        InputError: The table or a setting is faulty.
+        NotApplicable: The method can answer none of the questions.
+
+    Examples:
+        >>> answers = {"question": "ox", "participant": list("abc"), "answer": [900, 1200, 1250]}
+        >>> aggregate(pd.DataFrame(answers), "median").estimates["estimate"].tolist()
+        [1200.0]
+    """
+    name = find_method(str(method)).name
+    settings = Settings((name,), {name: options}, stage, cost, level, seed).checked()
+    table = as_table(table, questions, kind=kind, wanted=wanted_kinds(settings))
+    return _analyse(table, settings, progress)
 
 
 def analyse(
-    table: Any, settings: Settings | None = None, *, progress: Progress = ignore_progress
+    table: ResponseTable | pd.DataFrame,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = ignore_progress,
 ) -> Result:
-    """Run the methods that the settings name, or every one that applies."""
-    table, settings = as_table(table), settings or Settings()
+    """Run the methods that the settings name, or else every one that applies.
+
+    A named method has a row for each question of its kinds, `insufficient` where it lacks
+    something. Otherwise a method has rows only for the questions that it can answer.
+
+    Raises:
+        NotApplicable: There are answers, and none of the named methods can use them.
+    """
+    settings = (settings or Settings()).checked()
+    return _analyse(as_table(table, wanted=wanted_kinds(settings)), settings, progress)
+
+
+def wanted_kinds(settings: Settings) -> tuple[Kind, ...]:
+    """The kinds of question that the methods to be run can answer."""
+    methods = _methods(settings)
+    return tuple(kind for kind in KINDS if any(kind in method.modules for method in methods))
+
+
+def _methods(settings: Settings) -> list[Method]:
+    if settings.methods:
+        return [METHODS[name] for name in settings.methods]
+    return [method for method in METHODS.values() if settings.slow or not method.slow]
+
+
+def _analyse(table: ResponseTable, settings: Settings, progress: Progress) -> Result:
+    named, methods = bool(settings.methods), _methods(settings)
+    crowds = [table.crowd(kind) for kind in table.kinds]
+    crowds = [crowd for crowd in crowds if _reported(crowd).any()]
+    has_answers = any(len(crowd.answer) for crowd in crowds)
+    crowds = [crowd.at(settings.stage) for crowd in crowds]
+    jobs = [(method, crowd) for crowd in crowds for method in methods if crowd.kind in method.kinds]
+    parts, refusals = [], []
+    for done, (method, crowd) in enumerate(jobs):
+        activity = f"Running {method.name}" if len(jobs) > 1 else ""
+        listener = portion(progress, done, len(jobs), activity)
+        listener(f"Running {method.name}", 0)
+        try:
+            parts.append(_answer(method, crowd, settings, listener))
+        except NotApplicable as refusal:
+            refusals.append(refusal)
+            # Before the first answer, methods that need nothing else hold the questions' places.
+            if named or not (len(crowd.answer) or method.needs or method.learns):
+                nothing = _nothing(crowd, str(refusal))
+                parts.append(Part(method.name, crowd, nothing, _reported(crowd)))
+    if named and crowds and not jobs:
+        raise NotApplicable(_wrong_kind(methods[0], crowds))
+    if named and has_answers and len(refusals) == len(jobs):
+        raise refusals[0]
+    progress("Done", 1)
+    return Result(parts, table.question_ids, [*table.notes, *_notes(methods, crowds, settings)])
+
+
+def _reported(crowd: Crowd) -> Flags:
+    return ~crowd.questions["trap"].to_numpy()
+
+
+def _answer(method: Method, crowd: Crowd, settings: Settings, progress: Progress) -> Part:
+    no_answers = "No answers." if settings.stage == "private" else f"No {settings.stage} answers."
+    if not len(crowd.answer):
+        raise NotApplicable(no_answers)
+    reported, able = _reported(crowd), answerable(method, crowd)
+    if not (able & reported).any():
+        raise NotApplicable(_lacks(method, settings.stage, "no question has"))
+    options = options_for(method, crowd.kind, settings.options.get(method.name, {}))
     context = Context(settings.seed, settings.cost, settings.level, progress)
-    every = [name for name, method in METHODS.items() if settings.slow or not method.slow]
-    parts = []
-    for kind in table.kinds:
-        crowd = table.crowd(kind).at(settings.stage)
-        for method in map(find_method, settings.methods or every):
-            if kind not in method.kinds or not (able := answerable(method, crowd)).any():
-                continue
-            try:
-                found = run(method, crowd, context, settings.options.get(method.name))
-            except (NotApplicable, ImportError, AttributeError):
-                if settings.methods:
-                    raise
-                continue
-            shown = (able | bool(settings.methods)) & ~crowd.questions["trap"].to_numpy()
-            parts.append(Part(method.name, crowd, found, shown))
-    if not parts and settings.methods:
-        raise NotApplicable(f"{settings.methods[0]} applies to none of these questions.")
-    return Result(parts, table.question_ids, table.notes)
+    found = run(method, crowd, context, options)
+    if not able.all():
+        nothing = _nothing(crowd, _lacks(method, settings.stage, "this question does not have"))
+        found = merge(
+            crowd.n_questions, [(~able, select(nothing, ~able)), (able, select(found, able))]
+        )
+    if (unanswered := crowd.counts == 0).any():
+        found = replace(found, note=np.where(unanswered, no_answers, found.notes()))
+    return Part(method.name, crowd, found, reported if settings.methods else reported & able)
+
+
+def _nothing(crowd: Crowd, note: str) -> Estimates:
+    found = Estimates(n=np.zeros(crowd.n_questions, dtype=np.intp), note=note)
+    if crowd.kind == "choice":
+        return replace(found, winners=np.zeros((crowd.n_questions, crowd.width), dtype=bool))
+    return replace(found, value=np.full(crowd.n_questions, np.nan))
+
+
+def _lacks(method: Method, stage: Stage, who_lacks_them: str) -> str:
+    if stage != "private" and "revised" in method.needs:
+        return (
+            f"{method.name} compares private with revised answers, so it needs the stage private."
+        )
+    needs = " and ".join(
+        " or ".join(_COLUMN_NAMES.get(name, name) for name in need.split("|"))
+        for need in method.needs
+    )
+    return f"{method.name} needs values in {needs}, which {who_lacks_them}."
+
+
+def _wrong_kind(method: Method, crowds: Iterable[Crowd]) -> str:
+    return (
+        f"{method.name} is for {' and '.join(method.kinds)} questions, but the table has only "
+        f"{' and '.join(crowd.kind for crowd in crowds)} questions. Choose another method, or "
+        "declare another kind in the question table."
+    )
+
+
+def _notes(methods: list[Method], crowds: list[Crowd], settings: Settings) -> Iterable[str]:
+    for crowd in crowds:
+        if not any(crowd.kind in method.kinds for method in methods):
+            left_out = counted(int(_reported(crowd).sum()), f"{crowd.kind} question")
+            yield f"Left out {left_out}: not a kind for {' or '.join(settings.methods)}."
+    if settings.methods and crowds:
+        for method in methods:
+            if not any(crowd.kind in method.kinds for crowd in crowds):
+                yield _wrong_kind(method, crowds)
+    if settings.cost is not None:
+        cost = parse_cost(settings.cost)
+        if others := [crowd.kind for crowd in crowds if crowd.kind not in cost.kinds]:
+            yield f"The cost {cost.name} does not apply to {' or '.join(others)} questions."

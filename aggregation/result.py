@@ -6,13 +6,16 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from aggregation.crowd import Crowd, Flags
+from aggregation.crowd import Crowd, Flags, Ints
 from aggregation.estimates import Estimates
+from aggregation.frames import frame_of
 
 COLUMNS = ["question", "method", "estimate", "lower", "upper", "n", "status", "tied", "note"]
 
@@ -58,61 +61,75 @@ class Result:
         self, rows: Callable[[Part], pd.DataFrame | None], columns: list[str]
     ) -> pd.DataFrame:
         frames = [frame for part in self.parts if (frame := rows(part)) is not None and len(frame)]
+        if len(frames) == 1:
+            return frames[0]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
     def __repr__(self) -> str:
         return repr(self.estimates)
 
 
-def _labels(crowd: Crowd) -> np.ndarray:
-    labels = np.full((len(crowd.option_sets), crowd.width), None, dtype=object)
-    for row, options in zip(labels, crowd.option_sets, strict=True):
-        row[: len(options)] = options
-    return labels
+def _option_texts(crowd: Crowd, question: Ints, option: Ints) -> NDArray[np.object_]:
+    """The text of each question's option; None for option -1."""
+    start = np.cumsum([0, *map(len, crowd.option_sets)])[crowd.questions["option_set"].to_numpy()]
+    texts = np.array([*chain.from_iterable(crowd.option_sets), None], dtype=object)
+    return texts[np.where(option >= 0, start[question] + option, -1)]
+
+
+def _tie_texts(crowd: Crowd, winners: Flags, ties: Ints) -> NDArray[np.object_]:
+    """The tied options as JSON, worked out once for each distinct tie."""
+    option_set = crowd.questions["option_set"].to_numpy()[ties]
+    pattern = option_set
+    for octet in np.packbits(winners[ties], axis=1).T:
+        pattern = pd.factorize(pattern * 256 + octet.astype(np.int64))[0]
+    example = np.empty(pattern.max() + 1, dtype=np.intp)
+    example[pattern] = np.arange(len(ties))
+    tied = (compress(crowd.option_sets[option_set[i]], winners[ties[i]]) for i in example)
+    return np.array([json.dumps(sorted(t), ensure_ascii=False) for t in tied], dtype=object)[
+        pattern
+    ]
+
+
+def _repeated(text: str, count: int) -> NDArray[np.object_]:
+    texts = np.empty(count, dtype=object)
+    texts.fill(text)
+    return texts
 
 
 def _estimate_rows(part: Part) -> pd.DataFrame:
-    crowd, found = part.crowd, part.estimates
-    status = np.full(crowd.n_questions, "ok", dtype=object)
-    tied = np.full(crowd.n_questions, "", dtype=object)
+    crowd, found, count = part.crowd, part.estimates, part.crowd.n_questions
+    status, tied = _repeated("ok", count), _repeated("", count)
     details = dict(found.details)
     if found.fallback is not None:
         status[found.fallback] = "fallback"
-    estimate: Any
+    estimate: NDArray[Any]
     if found.winners is None:
-        estimate = np.full(crowd.n_questions, np.nan) if found.value is None else found.value
+        estimate = np.full(count, np.nan) if found.value is None else found.value
         status[np.isnan(estimate)] = "insufficient"
     else:
-        labels, option_set = _labels(crowd), crowd.questions["option_set"].to_numpy()
-        winners, best = found.winners.sum(axis=1), found.winners.argmax(axis=1)
-        estimate = np.where(winners == 1, labels[option_set, best], np.array(None))
+        each = np.arange(count)
+        winners, best = np.count_nonzero(found.winners, axis=1), found.winners.argmax(axis=1)
+        estimate = _option_texts(crowd, each, np.where(winners == 1, best, -1))
         status[winners == 0] = "insufficient"
-        status[winners > 1] = "tie"
-        ties = np.flatnonzero(winners > 1)
-        patterns = np.column_stack([option_set[ties], found.winners[ties]])
-        distinct, pattern = np.unique(patterns, axis=0, return_inverse=True)
-        texts = [
-            json.dumps(sorted(labels[row[0]][row[1:] > 0]), ensure_ascii=False) for row in distinct
-        ]
-        tied[ties] = np.array(texts, dtype=object)[pattern.ravel()]
+        if len(ties := np.flatnonzero(winners > 1)):
+            status[ties], tied[ties] = "tie", _tie_texts(crowd, found.winners, ties)
         if found.probabilities is not None:
-            chance = found.probabilities[np.arange(crowd.n_questions), best]
-            details = {"probability": np.where(winners > 0, chance, np.nan), **details}
-    frame = pd.DataFrame(
-        {
-            "question": crowd.questions["question"].array,
-            "method": part.method,
-            "estimate": estimate,
-            "lower": np.nan if found.lower is None else found.lower,
-            "upper": np.nan if found.upper is None else found.upper,
-            "n": found.n,
-            "status": status,
-            "tied": tied,
-            "note": found.note,
-            **details,
-        }
-    )
-    return frame if part.shown.all() else frame[part.shown]
+            chance = np.where(winners > 0, found.probabilities[each, best], np.nan)
+            details = {"probability": chance, **details}
+    columns = {
+        "question": crowd.questions["question"].to_numpy(dtype=object),
+        "method": _repeated(part.method, count),
+        "estimate": estimate,
+        "lower": np.full(count, np.nan) if found.lower is None else found.lower,
+        "upper": np.full(count, np.nan) if found.upper is None else found.upper,
+        "n": np.asarray(found.n, dtype=np.int64),
+        "status": status,
+        "tied": tied,
+        "note": _repeated(found.note, count) if isinstance(found.note, str) else found.note,
+        **details,
+    }
+    # Indexing copies, so a user who edits the frame cannot change the crowd or the estimates.
+    return frame_of({name: values[part.shown] for name, values in columns.items()})
 
 
 def _participant_rows(part: Part) -> pd.DataFrame | None:
@@ -121,7 +138,7 @@ def _participant_rows(part: Part) -> pd.DataFrame | None:
     crowd = part.crowd
     who = {"participant": crowd.participants, "method": part.method, "kind": crowd.kind}
     took_part = np.bincount(crowd.participant, minlength=crowd.n_participants) > 0
-    return pd.DataFrame({**who, **part.estimates.participants})[took_part]
+    return pd.DataFrame({**who, **part.estimates.participants})[took_part].reset_index(drop=True)
 
 
 def _probability_rows(part: Part) -> pd.DataFrame | None:
@@ -134,7 +151,7 @@ def _probability_rows(part: Part) -> pd.DataFrame | None:
         {
             "question": crowd.questions["question"].array[question],
             "method": part.method,
-            "option": _labels(crowd)[crowd.questions["option_set"].to_numpy()[question], option],
+            "option": _option_texts(crowd, question, option),
             "probability": chances[question, option],
         }
     )

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
+from aggregation.costs import parse_cost
 from aggregation.crowd import Stage
+from aggregation.errors import InputError
+from aggregation.options import checked_options, converted
+from aggregation.registry import find_method
+from aggregation.table.limits import check_size
+from aggregation.table.wording import quoted, suggestion
+
+FORMAT = 1
+MAX_FILE_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,7 @@ class Settings:
     Attributes:
         methods: The methods to run; empty for every one that applies.
         options: Each method's options, by its name.
+        level: The coverage of intervals, or None for no intervals.
         slow: Whether "every one" includes the slow methods.
     """
 
@@ -23,6 +36,94 @@ class Settings:
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     stage: Stage = "private"
     cost: str | None = None
-    level: float = 0.9
+    level: float | None = 0.9
     seed: int = 0
     slow: bool = True
+
+    def checked(self) -> Settings:
+        """These settings with canonical names and types. Any fault raises InputError."""
+        level = converted(self.level, float | None, "level")
+        if level is not None and not 0 < level < 1:
+            raise InputError(f"level must lie between 0 and 1, such as 0.9, not {level:g}.")
+        seed = converted(self.seed, int, "seed")
+        if not 0 <= seed < 2**63:
+            raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed}.")
+        cost = converted(self.cost, str | None, "cost")
+        if cost is not None:
+            parse_cost(cost)
+        return replace(
+            self,
+            methods=_method_names(self.methods),
+            options=_options_by_method(self.options),
+            stage=converted(self.stage, Stage, "stage"),
+            cost=cost,
+            level=level,
+            seed=seed,
+            slow=converted(self.slow, bool, "slow"),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data that `from_dict` reads back."""
+        settings = self.checked()
+        values = {each.name: getattr(settings, each.name) for each in fields(self)}
+        return {"format": FORMAT, **values, "methods": list(settings.methods)}
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Settings:
+        """Checked settings from plain data, in which any value may be text."""
+        if not isinstance(data, Mapping):
+            raise InputError('Settings must be pairs of a name and a value, as in {"seed": 1}.')
+        _check_format(data)
+        known = [each.name for each in fields(cls)]
+        given = {name: value for name, value in data.items() if name != "format"}
+        for name in given:
+            if name not in known:
+                hint = suggestion(str(name), known) or f" The settings are: {', '.join(known)}."
+                raise InputError(f"There is no setting {quoted(str(name))}.{hint}")
+        # An empty value asks for the default, but null as the level asks for no intervals.
+        kept = {k: v for k, v in given.items() if v != "" and (v is not None or k == "level")}
+        return cls(**kept).checked()
+
+
+def read_settings(path: str | os.PathLike[str]) -> tuple[Settings, bool]:
+    """The settings in a JSON file, and whether an export says that its results are current."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    check_size(str(path), len(content), MAX_FILE_BYTES, "bytes", "Is it the right file?")
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from error
+    try:
+        if isinstance(data, dict) and "settings" in data:
+            _check_format(data)
+            return Settings.from_dict(data["settings"]), data.get("current") is not False
+        return Settings.from_dict(data), True
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _check_format(data: Mapping[str, Any]) -> None:
+    if (found := str(data.get("format", FORMAT))) != str(FORMAT):
+        raise InputError(f"This version reads settings of format {FORMAT}, not {quoted(found)}.")
+
+
+def _method_names(given: Any) -> tuple[str, ...]:
+    names = given.split(",") if isinstance(given, str) else given
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise InputError("methods must be a list of names, such as [median, resistant].")
+    return tuple(dict.fromkeys(find_method(name).name for name in names))
+
+
+def _options_by_method(given: Any) -> dict[str, dict[str, Any]]:
+    if not isinstance(given, Mapping):
+        raise InputError('options must be by method, as in {"trimmed_mean": {"trim": 0.2}}.')
+    options: dict[str, dict[str, Any]] = {}
+    for name, values in given.items():
+        method = find_method(str(name))
+        if values not in (None, "") and (checked := checked_options(method, values)):
+            options.setdefault(method.name, {}).update(checked)
+    return options

@@ -10,6 +10,7 @@ import pandas as pd
 
 from aggregation.crowd import KINDS, Kind
 from aggregation.errors import InputError
+from aggregation.estimates import Progress, ignore_progress
 from aggregation.reading.delimited import read_delimited
 from aggregation.table import limits
 from aggregation.table.headers import QUESTION_NAMES, RESPONSE_NAMES, Names
@@ -27,6 +28,7 @@ def read_responses(
     kind: Kind | None = None,
     decimal: str | None = None,
     wanted: tuple[Kind, ...] = KINDS,
+    progress: Progress = ignore_progress,
 ) -> ResponseTable:
     """Read a response table from delimited text or an xlsx workbook.
 
@@ -36,6 +38,7 @@ def read_responses(
         kind: The kind of the questions that declare none. By default it is inferred.
         decimal: The decimal mark, "." or ",", for files whose numbers leave it open.
         wanted: The kinds that the intended method answers, which guide the inference of kinds.
+        progress: Called with an activity and the share of a file that has been read.
 
     Raises:
         InputError: A file cannot be read or is ambiguous. The message names the line and the fix.
@@ -46,12 +49,14 @@ def read_responses(
     if isinstance(questions, pd.DataFrame):
         question_sheet = Sheet.of(questions, "The question table")
     elif questions is not None:
-        question_sheet = _read(questions, QUESTION_NAMES, decimal)
-    sheet = _read(path, RESPONSE_NAMES, decimal)
+        question_sheet = _read(questions, QUESTION_NAMES, decimal, progress)
+    sheet = _read(path, RESPONSE_NAMES, decimal, progress)
     return build_table(sheet, question_sheet, Assumption(kind, wanted))
 
 
-def _read(path: str | os.PathLike[str], names: Names, decimal: str | None) -> Sheet:
+def _read(
+    path: str | os.PathLike[str], names: Names, decimal: str | None, progress: Progress
+) -> Sheet:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected a file's path, not {type(path).__name__}. See as_table.")
     source = os.fspath(path)
@@ -63,7 +68,7 @@ def _read(path: str | os.PathLike[str], names: Names, decimal: str | None) -> Sh
 
         sheet = read_workbook(data, source, names)
     else:
-        sheet = read_delimited(data, source, names)
+        sheet = read_delimited(data, source, names, progress)
     return replace(sheet, notation=replace(sheet.notation, stated=decimal))
 
 

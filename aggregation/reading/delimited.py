@@ -16,6 +16,7 @@ import charset_normalizer
 import numpy as np
 
 from aggregation.errors import InputError
+from aggregation.estimates import Progress
 from aggregation.reading.grid import ROWS_AT_ONCE, ROWS_SEARCHED, Batch, Row, collect, find_header
 from aggregation.table import limits
 from aggregation.table.headers import Names
@@ -31,8 +32,9 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _END = "\0end"
 
 
-def read_delimited(data: bytes, source: str, names: Names) -> Sheet:
-    limits.check_size(source, data.count(b"\n") - ROWS_SEARCHED, limits.MAX_ROWS, "rows")
+def read_delimited(data: bytes, source: str, names: Names, progress: Progress) -> Sheet:
+    line_count = data.count(b"\n") + 1
+    limits.check_size(source, line_count - ROWS_SEARCHED, limits.MAX_ROWS, "rows")
     decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
     if decoded is None:
         raise InputError(f"{source} is neither text nor an xlsx workbook. Save it as CSV (UTF-8).")
@@ -53,7 +55,7 @@ def read_delimited(data: bytes, source: str, names: Names) -> Sheet:
         header = next(islice(reader, place, None))
         if header and header[-1].endswith(_END):
             raise _open_quote(source, place + 1)
-        sheet = collect(source, header, _batches(reader, source), "line")
+        sheet = collect(source, header, _batches(reader, source, line_count, progress), "line")
     except csv.Error as error:
         raise InputError(
             f"{source}, line {reader.line_num}: a cell is longer than {csv.field_size_limit():,} "
@@ -87,9 +89,10 @@ def _fit(rows: list[Row], names: Names) -> tuple[int, bool, float]:
     return known, len(rows[place]) > 1, even
 
 
-def _batches(reader: Any, source: str) -> Iterator[Batch]:
+def _batches(reader: Any, source: str, line_count: int, progress: Progress) -> Iterator[Batch]:
     while True:
         first = reader.line_num + 1
+        progress(f"Reading {source}", min(1, first / line_count))
         if not (rows := list(islice(reader, ROWS_AT_ONCE))):
             return
         starts = np.arange(first, first + len(rows), dtype=np.int32)

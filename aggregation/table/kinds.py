@@ -96,7 +96,7 @@ def resolve_kinds(
 def _are_labels(values: Floats, question: Ints, named_labels: bool) -> bool:
     """Whether numbers look like the codes of a few options rather than like estimates."""
     low, high = values.min(), values.max()
-    if not named_labels and not (-1 <= low and high <= _LARGEST_LABEL):
+    if not named_labels and (low < -1 or high > _LARGEST_LABEL):
         return False
     if (values != np.rint(values)).any():
         return False

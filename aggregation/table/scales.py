@@ -29,9 +29,13 @@ def looks_logarithmic(question: Ints, answer: Floats, n_questions: int) -> Flags
     # 0 where the median lies midway between the deciles on a log scale, 1 where on a linear one.
     geometric, arithmetic = np.sqrt(low * high), (low + high) / 2
     even = middle - geometric > _SYMMETRIC * (arithmetic - geometric)
+    # Twice the standard error of that distance, roughly.
+    clearly = middle - geometric > (high - low) / np.sqrt(np.maximum(count, 1))
     like_percentages = top <= 100
     linear = (spread < _NARROW) | (negatives > _STRAY_NEGATIVES * count)
-    linear |= even & (count >= _ENOUGH_TO_SEE_SKEW) & ((spread < _WIDE) | like_percentages)
+    linear |= (
+        even & (count >= _ENOUGH_TO_SEE_SKEW) & ((clearly & (spread < _WIDE)) | like_percentages)
+    )
     linear |= (high <= 1) & ~((high < 0.1) & (spread >= _ORDERS_OF_MAGNITUDE))
     return ~linear
 

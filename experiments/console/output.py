@@ -27,6 +27,7 @@ _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _CONTROL_OR_BREAK = re.compile(f"[\t\n{_CONTROLS}]")
 _GAP = "  "
+_INDENT = "    "
 _QUIET_SECONDS = 0.5
 
 
@@ -129,10 +130,12 @@ def _table(frame: pd.DataFrame, room: int) -> Iterator[str]:
         common = ["", *textwrap.wrap(f"Every row: {cells.pop('note')[0]}", room)]
     widths = {name: max(map(_width, {name, *column})) for name, column in cells.items()}
     beside: list[str] = []
-    for name in sorted(cells, key=lambda name: name == "note"):
+    note_last = sorted(cells, key=lambda name: name == "note")
+    for name in note_last:
         if sum(widths[kept] + len(_GAP) for kept in beside) + widths[name] <= room or not beside:
             beside.append(name)
-    below = [name for name in cells if name not in beside]
+    below = [name for name in note_last if name not in beside]
+    wrapper = textwrap.TextWrapper(room, initial_indent=_INDENT, subsequent_indent=_INDENT)
 
     def line(texts: Iterable[str]) -> str:
         padded = []
@@ -145,11 +148,9 @@ def _table(frame: pd.DataFrame, room: int) -> Iterator[str]:
     yield line("-" * min(widths[name], room) for name in beside)
     for row in range(len(frame)):
         yield line(cells[name][row] for name in beside)
-        rest = "; ".join(f"{name}: {cells[name][row]}" for name in below if cells[name][row])
-        if rest:
-            yield from textwrap.wrap(
-                rest, room, initial_indent=_GAP * 2, subsequent_indent=_GAP * 2
-            )
+        details = [f"{name}: {cells[name][row]}" for name in below if cells[name][row]]
+        note = details.pop() if "note" in below and cells["note"][row] else ""
+        yield from wrapper.wrap("; ".join(details)) + wrapper.wrap(note.removeprefix("note: "))
     yield from common
 
 
