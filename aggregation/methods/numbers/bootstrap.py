@@ -133,7 +133,7 @@ def _critical_values(
         pivots = _resampled_t(_piles(np.sort(totals[rows], axis=1), context.seed), context.seed)
         pivots.sort(axis=1)
         # A short sample of a skewed crowd often hides its skew, so neither side is cut far back.
-        floor = normal(level) * 0.9
+        floor = below[questions] * 0.95
         below[questions] = np.maximum(pivots[:, -tail], floor)
         above[questions] = np.maximum(-pivots[:, tail - 1], floor)
     return below, above

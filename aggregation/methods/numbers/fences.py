@@ -12,10 +12,12 @@ ABSURD = 30
 
 
 def quartiles(ordered: Sorted) -> tuple[Floats, Floats]:
-    """The quartiles, moved inwards in a small crowd so that neither rests on an extreme answer."""
-    last = ordered.counts - 1
-    rank = np.where(last > 1, np.maximum(last / 4, 1), 0)
-    return ordered.at(rank), ordered.at(last - rank)
+    """The quartiles; of three or four answers, stand-ins that one wild answer cannot stretch."""
+    low, high = ordered.quantile(0.25), ordered.quantile(0.75)
+    middle, least, greatest = (ordered.quantile(share) for share in (0.5, 0, 1))
+    shorter_side = np.minimum(middle / 2 - least / 2, greatest / 2 - middle / 2) * 2
+    few = (ordered.counts == 3) | (ordered.counts == 4)
+    return np.where(few, middle - shorter_side, low), np.where(few, middle + shorter_side, high)
 
 
 def fenced(by_question: Grouped, values: Floats, ordered: Sorted | None = None) -> Floats:
@@ -27,9 +29,15 @@ def fenced(by_question: Grouped, values: Floats, ordered: Sorted | None = None) 
     [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 4.0]
     """
     ordered = ordered or by_question.sorted(values)
-    low, high = (quartile[by_question.code] for quartile in quartiles(ordered))
+    code = by_question.code
+    low, high = fences(ordered, ABSURD)
+    absurd = (values < low[code]) | (values > high[code])
+    low, high = fences(ordered, FAR_OUT)
+    return np.where(absurd, ordered.quantile(0.5)[code], np.clip(values, low[code], high[code]))
+
+
+def fences(ordered: Sorted, ranges: float) -> tuple[Floats, Floats]:
+    """The limits that lie so many interquartile ranges beyond the quartiles."""
+    low, high = quartiles(ordered)
     with np.errstate(over="ignore"):
-        width = high - low
-        absurd = (values < low - ABSURD * width) | (values > high + ABSURD * width)
-        pulled = np.clip(values, low - FAR_OUT * width, high + FAR_OUT * width)
-    return np.where(absurd, ordered.quantile(0.5)[by_question.code], pulled)
+        return low - ranges * (high - low), high + ranges * (high - low)

@@ -47,8 +47,8 @@ def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -
     ungrouped = Units.of(crowd).questions.counts == crowd.counts
     with np.errstate(over="ignore", invalid="ignore"):
         shift = revised.value - private.value
-        lower = revised.value - np.hypot(private.value - private.lower, shift)
-        upper = revised.value + np.hypot(private.upper - private.value, shift)
+        margin = np.hypot(private.upper / 2 - private.lower / 2, shift)
+        lower, upper = revised.value - margin, revised.value + margin
     revised.lower = np.where(ungrouped, np.fmin(lower, revised.lower), revised.lower)
     revised.upper = np.where(ungrouped, np.fmax(upper, revised.upper), revised.upper)
 

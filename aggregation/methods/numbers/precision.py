@@ -8,11 +8,12 @@ from aggregation.crowd import Crowd, Flags, Floats
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.numbers.averages import average
-from aggregation.methods.numbers.fences import fenced
+from aggregation.methods.numbers.fences import fences
 from aggregation.methods.numbers.finishing import mapped, number_method
 from aggregation.methods.numbers.grouped import Grouped, ratio
 from aggregation.methods.numbers.scales import note_scale, off_scale, workable_scale
 
+WILD = 20
 PRIOR_ANSWERS = 2
 """Everyone's record starts with this many answers of typical noise."""
 
@@ -35,7 +36,9 @@ def latent_precision(crowd: Crowd, context: Context, *, iterations: int = 50) ->
         raise InputError(f"iterations must lie between 1 and 10,000, and cannot be {iterations}.")
     usable, values, log = workable_scale(crowd)
     by_question, question, person = Grouped.questions(usable), usable.question, usable.participant
-    values = fenced(by_question, values)
+    # Wide fences tame an absurd answer, yet leave it to count against its author.
+    low, high = (limit[question] for limit in fences(by_question.sorted(values), WILD))
+    values = np.where(low < high, np.clip(values, low, high), values)
     unit = by_question.unit(values)
     values = values / unit[question]
     centre = by_question.mean(values)

@@ -45,9 +45,18 @@ def quantile(
             influence += share_influence
         error = units.standard_error(units.totals(influence, each))
         measured = error * student(units.questions.counts - 1, context.level)
-        reach = np.where(clustered | (share_influence is not None), measured, reach)
+        if share_influence is not None:
+            reach = np.maximum(np.maximum(measured, reach), 1.5 / np.maximum(counts, 1))
+        else:
+            reach = np.where(clustered, measured, reach)
     rank = share * (counts - 1)
     found.lower, found.upper = ordered.at(rank - reach * counts), ordered.at(rank + reach * counts)
+    if share_influence is not None:
+        # An extreme quantile may lie beyond the answers: go on at their mean spacing.
+        with np.errstate(over="ignore", invalid="ignore"):
+            spacing = ratio(ordered.quantile(1) / 2 - ordered.quantile(0) / 2, counts - 1) * 2
+            found.lower -= np.maximum(reach * counts - rank, 0) * spacing
+            found.upper += np.maximum(rank + reach * counts - (counts - 1), 0) * spacing
     if (few := (units.questions.counts <= FEW_FOR_RANKS) & (counts > 0)).any():
         _, influence = _trimmed(crowd, ordered, np.where(clustered, counts // 4, 0))
         lower, upper = interval(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from aggregation.crowd import Crowd, Floats, Ints
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.numbers.bootstrap import (
+    FEW_UNITS,
     MANY_UNITS,
     Units,
     draws,
@@ -18,6 +19,7 @@ from aggregation.methods.numbers.bootstrap import (
     student,
 )
 from aggregation.methods.numbers.grouped import Grouped
+from aggregation.methods.numbers.quantiles import quantile
 
 RESAMPLES = 199
 _CELLS = 1 << 19
@@ -56,7 +58,16 @@ def climb(crowd: Crowd, context: Context, values: Floats, landscape: Landscape) 
                 )
     if context.level is None:
         return Estimates(n=crowd.counts, value=value)
+    # A summit is no surer than the median, and a few units are too few to resample a search.
+    middle = quantile(replace(crowd, answer=values), context, 0.5)
+    assert middle.lower is not None
+    assert middle.upper is not None
     with np.errstate(over="ignore"):
+        least = middle.upper / 2 - middle.lower / 2
+        below, above = (
+            np.where(piles > FEW_UNITS, np.maximum(margin, 0.8 * least), 1.2 * least)
+            for margin in (below, above)
+        )
         return Estimates(n=crowd.counts, value=value, lower=value - below, upper=value + above)
 
 
@@ -109,7 +120,7 @@ def _piles(crowd: Crowd, values: Floats, seed: int) -> tuple[Ints, Ints]:
 def _margins(
     answers: Floats, pile: Ints, count: int, value: Floats, landscape: Landscape, context: Context
 ) -> tuple[Floats, Floats]:
-    if count < 2 or context.level is None:
+    if count <= FEW_UNITS or context.level is None:
         return np.full(len(value), np.nan), np.full(len(value), np.nan)
     candidates = np.column_stack([value, landscape.candidates(np.sort(answers, axis=1))])
     # Of equally good candidates the first wins, which should be the nearest to the estimate.
