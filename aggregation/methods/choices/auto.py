@@ -24,8 +24,6 @@ ANSWERS_FOR_SKILL = 3
 ANSWERS_OVER_WEIGHTS = 20
 """The same, where the table states weights: those give way only to a long record."""
 
-STRONG_HABITS = 16
-
 
 def auto(crowd: Crowd, context: Context) -> Estimates:
     """The best choice for what the table holds; the note says what that was and why.
@@ -88,8 +86,8 @@ def _from_votes(crowd: Crowd, context: Context, eligible: Flags) -> Estimates:
     if cells.fit_in_memory():
         pooled = fit_pooled(beliefs, cells, context.progress)
         scores, skill = pooled.scores, pooled.skill
-        if pooled.habit_prior <= STRONG_HABITS:
-            note += " They differ in which options they confuse, so each one's habits count too."
+        if pooled.habits:
+            note += " Each one's habits count too, such as a readiness to pick one option."
     else:
         scores, skill = fit_one_coin(beliefs, context.progress, iterations=10)
     if (beliefs.worth > 1).any():

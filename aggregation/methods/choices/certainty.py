@@ -15,12 +15,11 @@ from aggregation.methods.choices.tally import (
     vote_evidence,
 )
 
-SHARED_ERROR = 0.1
-SLOPE = 1.0
-KNEE = 3.0
-
+# Set on real crowds: see benchmarks/calibration.py.
+SHARED_ERROR = 0.25
+KNEE = 5.0
 SURPRISE_SLOPE = 5.0
-SMALL_CROWD = 10.0
+SMALL_CROWD = 35.0
 BACKING = 0.2
 
 
@@ -34,7 +33,7 @@ def tempered(scores: Floats, eligible: Flags, n: Ints) -> Floats:
     distance = np.where(eligible, row_max(np.where(eligible, scores, LOWEST)) - scores, 0)
     distance /= 1 + SHARED_ERROR * np.maximum(n - 1, 0)[:, None]
     distance[n == 0] = 0
-    return softmax(-SLOPE * KNEE * np.log1p(distance / KNEE), eligible)
+    return softmax(-KNEE * np.log1p(distance / KNEE), eligible)
 
 
 def from_surprise(excess: Floats, votes: Floats, eligible: Flags) -> Floats:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from aggregation.crowd import Crowd, Floats
 from aggregation.errors import NotApplicable
-from aggregation.estimates import Context, Estimates
+from aggregation.estimates import Context, Estimates, Progress, ignore_progress
 from aggregation.methods.choices.cells import LARGEST_TABLE, Cells
 from aggregation.methods.choices.fitting import Beliefs, require_positive
 from aggregation.methods.choices.one_coin import one_coin
@@ -20,7 +20,7 @@ def dawid_skene(
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
 ) -> Estimates:
     """The most probable option when each person confuses the options in their own way.
 
@@ -47,7 +47,9 @@ def dawid_skene(
     if obstacle := obstacle_to_matrices(crowd, cells):
         return instead(one_coin(crowd, context, iterations=iterations, **options), obstacle)
     beliefs = Beliefs(crowd)
-    scores = _fit(beliefs, cells, context, diagonal, off_diagonal, iterations, tolerance)
+    scores = fit_dawid_skene(
+        beliefs, cells, context.progress, diagonal, off_diagonal, iterations, tolerance
+    )
     right = cells.times_right(cells.incidence.to_cells(beliefs.shares))
     imagined = diagonal + off_diagonal * (float(np.mean(crowd.n_options)) - 1) if len(cells) else 1
     return beliefs.estimates(scores, skill=(right + diagonal) / (beliefs.answered() + imagined))
@@ -69,15 +71,16 @@ def instead(found: Estimates, obstacle: str) -> Estimates:
     return found
 
 
-def _fit(
+def fit_dawid_skene(
     beliefs: Beliefs,
     cells: Cells,
-    context: Context,
+    progress: Progress,
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
 ) -> Floats:
+    """Each option's log-probability, up to a constant."""
     prior = np.where(cells.agrees, diagonal, off_diagonal)
     row_prior = (diagonal + off_diagonal * (cells.n_options - 1))[:, None]
 
@@ -91,7 +94,7 @@ def _fit(
         scores += beliefs.log_base_rates()
         return scores
 
-    return beliefs.refine(step, context.progress, iterations, tolerance)
+    return beliefs.refine(step, progress, iterations, tolerance)
 
 
 def confusion_matrices(
@@ -116,7 +119,7 @@ def confusion_matrices(
     if cells.n_matrices * width**2 > LARGEST_TABLE:
         raise NotApplicable("There are too many people and options to list confusion matrices.")
     beliefs = Beliefs(crowd)
-    _fit(beliefs, cells, Context(), diagonal, off_diagonal)
+    fit_dawid_skene(beliefs, cells, ignore_progress, diagonal, off_diagonal)
     counts = np.zeros((cells.n_matrices, width, width))
     counts[cells.matrix, :, cells.answer] = cells.incidence.to_cells(beliefs.shares)
     a_cell = np.zeros(cells.n_matrices, dtype=np.intp)

@@ -20,9 +20,9 @@ def glad(
     context: Context,
     *,
     ability_spread: float = 1.0,
-    difficulty_spread: float = 1.0,
+    difficulty_spread: float = 0.7,
     iterations: int = 100,
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
 ) -> Estimates:
     """The most probable option when people differ in ability and questions in difficulty.
 

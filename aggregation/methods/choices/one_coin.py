@@ -18,7 +18,7 @@ def one_coin(
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
 ) -> Estimates:
     """The most probable option when each person is right with a probability of their own.
 
@@ -57,7 +57,7 @@ def fit_one_coin(
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
 ) -> tuple[Floats, Floats]:
     """Each option's log-probability up to a constant, and each person's skill."""
     crowd = beliefs.crowd

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aggregation.crowd import Floats
+from aggregation.crowd import Flags, Floats
 from aggregation.estimates import Progress
 from aggregation.methods.choices.cells import Cells
+from aggregation.methods.choices.dawid_skene import fit_dawid_skene
 from aggregation.methods.choices.fitting import Beliefs
 from aggregation.methods.choices.incidence import renumbered, sums_by
-from aggregation.methods.choices.tally import log_softmax
+from aggregation.methods.choices.tally import log_softmax, softmax
 from aggregation.running import portion
 
 # Priors, each as a number of imagined questions.
@@ -23,6 +24,12 @@ TYPICAL_ACCURACY = 0.7
 SHARED_TURNS = 10
 PERSONAL_TURNS = 9
 PERSONAL_SHARE = 0.65
+STRONG_HABITS = 16.0
+
+# Plain Dawid-Skene gains its share gradually, between these numbers of answers.
+FREE_SHARE = 0.7
+LARGE_CROWD = (10, 25)
+ANSWERS_A_ROW = (1.5, 4.5)
 
 
 @dataclass(frozen=True)
@@ -31,22 +38,26 @@ class Pooled:
 
     Attributes:
         scores: Each option's log-probability, up to a constant.
-        habit_prior: How many answers on an option it takes before a person's own confusions count
-            as much as the crowd's.
+        habits: Whether people's own confusions, as against the crowd's, mattered much.
     """
 
     scores: Floats
     skill: Floats
-    habit_prior: float
+    habits: bool
 
 
 def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
-    """Blend two models: the crowd's confusions with a skill each, and a matrix each around that.
+    """Blend three models, from the one that assumes most to the one that assumes least.
 
-    The first has few parameters and holds up on sparse data. The second starts from it, and finds
-    habits such as a readiness to say yes. Both stop after a few turns: run to the end, such models
-    drift from "which option is right" to "which questions are hard", and inflate rare options.
+    1. The crowd's confusions, with a skill each: few parameters, so it holds up on sparse data.
+    2. A matrix each around that, which finds habits such as a readiness to say yes. Both stop
+       after a few turns: run to the end, such models drift from "which option is right" to "which
+       questions are hard", and inflate rare options.
+    3. Plain Dawid-Skene, in large crowds only. There the first two can mistake a leaning that most
+       people share for the truth, because the base rates no longer outweigh many small errors.
     """
+    free = _free_share(beliefs)
+    steps = 3 if free else 2
     model = _SharedConfusions(beliefs, cells)
     incidence = cells.incidence
     voted_rates = beliefs.log_base_rates(beliefs.votes)
@@ -55,7 +66,7 @@ def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
         expected = model.expected(incidence.to_cells(shares))
         return incidence.to_questions(np.log(expected)) + voted_rates
 
-    shared = beliefs.refine(shared_step, portion(progress, 0, 2), SHARED_TURNS)
+    shared = beliefs.refine(shared_step, portion(progress, 0, steps), SHARED_TURNS)
     habit_prior = _habit_prior(model, beliefs.shares)
 
     def personal_step(shares: Floats) -> Floats:
@@ -65,12 +76,36 @@ def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
         rates = beliefs.log_base_rates((shares + beliefs.votes) / 2)
         return incidence.to_questions(np.log(rows)) + rates
 
-    personal = beliefs.refine(personal_step, portion(progress, 1, 2), PERSONAL_TURNS)
-    scores = np.logaddexp(
-        np.log(PERSONAL_SHARE) + log_softmax(personal, beliefs.eligible),
-        np.log1p(-PERSONAL_SHARE) + log_softmax(shared, beliefs.eligible),
+    personal = beliefs.refine(personal_step, portion(progress, 1, steps), PERSONAL_TURNS)
+    scores = _mixture(shared, personal, PERSONAL_SHARE, beliefs.eligible)
+    if free:
+        beliefs.shares = beliefs.votes
+        plain = fit_dawid_skene(beliefs, cells, portion(progress, 2, steps))
+        scores = _mixture(scores, plain, free, beliefs.eligible)
+    believed = beliefs.anchored(softmax(scores, beliefs.eligible))
+    skill, _ = model.skills(incidence.to_cells(believed))
+    return Pooled(scores, skill, habits=habit_prior <= STRONG_HABITS or free >= 0.5)
+
+
+def _free_share(beliefs: Beliefs) -> float:
+    """The weight of plain Dawid-Skene, by a typical answer's question and person."""
+    crowd, answered = beliefs.crowd, beliefs.answered()
+    per_question = np.average(crowd.counts, weights=crowd.counts)
+    sizes = np.bincount(beliefs.option_set, crowd.counts > 0)[beliefs.option_set]
+    # A person's answers are split over the sets of options, and over the rows of each matrix.
+    in_one_row = np.average(sizes / np.maximum(crowd.n_options, 1), weights=crowd.counts)
+    in_one_row /= np.count_nonzero(crowd.counts)
+    per_row = np.average(answered, weights=answered) * in_one_row
+    large = np.interp(per_question, LARGE_CROWD, (0, 1))
+    return float(FREE_SHARE * large * np.interp(per_row, ANSWERS_A_ROW, (0, 1)))
+
+
+def _mixture(first: Floats, second: Floats, share: float, eligible: Flags) -> Floats:
+    """The log-probabilities of a mixture in which the second model has the given share."""
+    return np.logaddexp(
+        np.log1p(-share) + log_softmax(first, eligible),
+        np.log(share) + log_softmax(second, eligible),
     )
-    return Pooled(scores, model.skills(incidence.to_cells(beliefs.shares))[0], habit_prior)
 
 
 class _SharedConfusions:

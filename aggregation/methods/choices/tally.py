@@ -14,8 +14,9 @@ TIE_TOLERANCE = 1e-9
 
 LOWEST = -1e300
 
-VOTE_SHARPNESS = 2.0
-VOTE_PRIOR = 1.0
+# Set on real crowds: see benchmarks/calibration.py.
+VOTE_SHARPNESS = 1.5
+VOTE_PRIOR = 0.75
 
 
 def offered(crowd: Crowd) -> Flags:

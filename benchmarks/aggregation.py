@@ -1,0 +1,230 @@
+"""Speed and memory, from DataFrame to result, beside crowd-kit.
+
+    python benchmarks/aggregation.py DATA_DIR [--only million,real,growth,numbers,start]
+
+crowd-kit runs in an environment of its own, which is built on first use unless --crowd-kit names
+its Python. Times are CPU seconds on one thread. The exit status is 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+HERE = Path(__file__).resolve().parent
+CROWD_KIT = "crowd-kit==1.4.2"
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+MILLION = 1_000_000
+NUMBER_METHODS = {
+    "number": "auto mean median geometric_mean trimmed_mean mode min_cost confidence_weighted "
+    "weighted resistant minimal_pivot knowledge_weighted surprising_overshoot latent_precision",
+    "probability": "log_odds_mean meta_probability",
+}
+
+Figures = dict[str, float]
+Line = tuple[str, bool | None]
+"""A finding, and whether it meets its target; None where it has none."""
+
+
+def output(*command: str | Path) -> str:
+    environment = os.environ | ONE_THREAD
+    return subprocess.run(
+        command, env=environment, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+@dataclass
+class Runner:
+    data_dir: Path | None
+    crowd_kit: Path | None
+    sets: list[str] | None
+    methods: list[str] | None
+
+    @cached_property
+    def rival_python(self) -> Path:
+        if self.crowd_kit:
+            return self.crowd_kit
+        home = platformdirs.user_cache_path("crowdlab") / "crowd-kit"
+        python, uv = home / "bin" / "python", (sys.executable, "-m", "uv", "--quiet")
+        if not python.exists():
+            output(*uv, "venv", "--python", sys.executable, home)
+        same = [f"{name}=={version(name)}" for name in ("numpy", "pandas", "scipy")]
+        output(*uv, "pip", "install", "--python", python, CROWD_KIT, *same)
+        return python
+
+    def ours(self, method: str, repeats: int = 3, **table: Any) -> Figures:
+        return self._run(Path(sys.executable), "crowdlab", method, table, repeats)
+
+    def theirs(self, method: str, repeats: int = 1, **table: Any) -> Figures:
+        return self._run(self.rival_python, "crowd-kit", method, table, repeats)
+
+    def wanted(self, *methods: str) -> list[str]:
+        return [method for method in methods if not self.methods or method in self.methods]
+
+    def _run(self, python: Path, library: str, method: str, table: Any, repeats: int) -> Figures:
+        job = json.dumps({"library": library, "method": method, "table": table, "repeats": repeats})
+        return json.loads(output(python, HERE / "timed_run.py", job))
+
+
+def speed_up(ours: Figures, theirs: Figures) -> float:
+    return theirs["seconds"] / ours["seconds"]
+
+
+def versus(what: str, ours: Figures, theirs: Figures) -> str:
+    return (
+        f"{what}: {ours['seconds']:.3f} s against {theirs['seconds']:.2f} s, "
+        f"{speed_up(ours, theirs):.1f} times as fast; "
+        f"accuracy {ours['accuracy']:.4f} against {theirs['accuracy']:.4f}"
+    )
+
+
+def million(runner: Runner) -> Iterator[Line]:
+    """A million simulated answers, beside crowd-kit"""
+    for text in (True, False):
+        table, ids = {"answers": MILLION, "text": text}, "text" if text else "integers"
+        if runner.wanted("majority"):
+            ours, theirs = runner.ours("majority", **table), runner.theirs("majority", 3, **table)
+            yield versus(f"majority, {ids}", ours, theirs), speed_up(ours, theirs) >= 3
+        methods = runner.wanted("dawid_skene", "auto")
+        theirs = runner.theirs("dawid_skene", **table) if methods else {}
+        for method in methods:
+            ours, target = runner.ours(method, **table), 1 if method == "auto" else 20
+            good = speed_up(ours, theirs) >= target and ours["accuracy"] >= theirs["accuracy"]
+            yield versus(f"{method} against Dawid-Skene, {ids}", ours, theirs), good
+            if method == "dawid_skene":
+                memory = (
+                    f"  peak memory {ours['peak']:.0f} MB against {theirs['peak']:.0f} MB; "
+                    f"the call added {ours['added']:.0f} against {theirs['added']:.0f}"
+                )
+                yield memory, ours["peak"] <= theirs["peak"] * 2 / 3
+
+
+def real(runner: Runner) -> Iterator[Line]:
+    """The real label sets, beside crowd-kit"""
+    folders = sorted(runner.data_dir.glob("labels_*")) if runner.data_dir else []
+    folders = [folder for folder in folders if not runner.sets or folder.name in runner.sets]
+    if not folders:
+        yield "No label sets were found: give DATA_DIR", False
+        return
+    for method in runner.wanted("one_coin", "glad"):
+        runs = []
+        for folder in folders:
+            table = {"folder": str(folder)}
+            runs.append((runner.ours(method, **table), runner.theirs(method, **table)))
+            yield "  " + versus(f"{method}, {folder.name}", *runs[-1]), None
+        ours, theirs = (
+            {
+                "seconds": sum(run["seconds"] for run in side),
+                "accuracy": statistics.mean(run["accuracy"] for run in side),
+            }
+            for side in zip(*runs, strict=True)
+        )
+        good = speed_up(ours, theirs) >= 20 and ours["accuracy"] >= theirs["accuracy"]
+        yield versus(f"{method}, all sets", ours, theirs), good
+
+
+def tenfold(what: str, small: Figures, large: Figures) -> Line:
+    ratio = large["seconds"] / small["seconds"]
+    times = f"{small['seconds']:.3f} s to {large['seconds']:.3f} s, {ratio:.1f} times"
+    return f"{what}: {times}; peak {large['peak']:.0f} MB", ratio <= 12 and large["peak"] < 2000
+
+
+def growth(runner: Runner) -> Iterator[Line]:
+    """From one million simulated answers to ten million"""
+    for method in runner.wanted("majority", "one_coin", "dawid_skene", "auto"):
+        small = runner.ours(method, 2, answers=MILLION, text=True)
+        yield tenfold(method, small, runner.ours(method, 2, answers=10 * MILLION, text=True))
+
+
+def numbers(runner: Runner) -> Iterator[Line]:
+    """Numbers, from 10,000 to 100,000 questions of ten people, and people on one question"""
+    for kind, methods in NUMBER_METHODS.items():
+        for method in runner.wanted(*methods.split()):
+            for grown, other in (("questions", {"people": 10}), ("people", {"questions": 1})):
+                small, large = (
+                    runner.ours(method, 2, kind=kind, **other, **{grown: size})
+                    for size in (10_000, 100_000)
+                )
+                yield tenfold(f"{method}, {grown}", small, large)
+
+
+def cpu_seconds(*command: str | Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, env=os.environ | ONE_THREAD, capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def start(runner: Runner) -> Iterator[Line]:
+    """`crowdlab aggregate` on 200 answers, beside `import pandas`"""
+    command = shutil.which("crowdlab", path=Path(sys.executable).parent) or "crowdlab"
+    answers = {
+        "numbers": ["120", "95", "240", "133.5", "80"],
+        "choices": ["yes", "no", "yes", "yes", "no"],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for kind, values in answers.items():
+            path = Path(folder, f"{kind}.csv")
+            rows = [
+                f"q{q},p{p},{values[(q * p + p // 3) % 5]}" for q in range(10) for p in range(20)
+            ]
+            path.write_text("\n".join(["question,participant,answer", *rows]))
+            commands = [(command, "aggregate", path), (sys.executable, "-c", "import pandas")]
+            rounds = [[cpu_seconds(*each) for each in commands] for _ in range(7)]
+            ours, pandas = (min(side) for side in zip(*rounds, strict=True))
+            text = f"{kind}: {ours:.3f} s against {pandas:.3f} s, {ours / pandas:.2f} times"
+            yield text, ours <= 2 * pandas
+
+
+SECTIONS = {section.__name__: section for section in (million, real, growth, numbers, start)}
+
+
+def main() -> int:
+    def listed(text: str) -> list[str]:
+        return text.split(",")
+
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data_dir", nargs="?", type=Path, help="the folder of real data sets")
+    parser.add_argument("--only", type=listed, default=list(SECTIONS), help="sections to run")
+    parser.add_argument("--methods", type=listed, help="methods to run, such as majority,auto")
+    parser.add_argument("--sets", type=listed, help="real sets to run, such as labels_dog")
+    parser.add_argument("--crowd-kit", type=Path, help="a Python that has crowd-kit installed")
+    given = parser.parse_args()
+    if unknown := set(given.only) - set(SECTIONS):
+        parser.error(f"no section {unknown.pop()!r}; there are {', '.join(SECTIONS)}")
+
+    runner, missed = Runner(given.data_dir, given.crowd_kit, given.sets, given.methods), False
+    for name in given.only:
+        print(f"\n{SECTIONS[name].__doc__}")
+        for text, met in SECTIONS[name](runner):
+            mark = {True: "met", False: "MISSED", None: ""}[met]
+            print(f"{mark:7}{text}", flush=True)
+            missed |= met is False
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
+elif __name__ == "aggregation":
+    # A script in this folder asked for the library and got this file, which has the same name.
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != HERE]
+    del sys.modules[__name__]
+    importlib.import_module(__name__)
