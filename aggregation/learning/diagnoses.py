@@ -108,13 +108,17 @@ def _panel(table: Any, study: str | None, largest: int) -> Crowd:
     crowd = crowd.rows(crowd.has("confidence"))
     wanted = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
     crowd = crowd.only(wanted & (crowd.counts >= largest))
-    sets = {crowd.option_sets[number] for number in crowd.questions["option_set"].unique()}
-    if len(sets) > 1 or any(len(options) != 2 for options in sets):
+    sets = crowd.questions["option_set"].to_numpy()
+    chosen = zip([*sets[crowd.question], *sets], [*crowd.answer, *crowd.truth], strict=True)
+    labels = [crowd.option_sets[s][int(option)] for s, option in chosen]
+    options, codes = np.unique(labels, return_inverse=True)
+    answer, truth = np.split(codes, [len(crowd.answer)])
+    if len(options) > 2:
         raise NotApplicable(
             "The diagnosis experiment needs the same two options in every case. If the table "
             "holds several studies, name one."
         )
-    if np.bincount(crowd.truth.astype(int), minlength=2).min() < FEWEST_OF_A_KIND:
+    if np.bincount(truth, minlength=2).min() < FEWEST_OF_A_KIND:
         raise NotApplicable(
             f"The diagnosis experiment needs {FEWEST_OF_A_KIND} or more cases of each truth, each "
             f"with answers and confidence from {largest} or more people."
@@ -123,7 +127,9 @@ def _panel(table: Any, study: str | None, largest: int) -> Crowd:
         crowd,
         # J is the same whichever option is the positive one.
         questions=crowd.questions.assign(option_set=0, positive=1),
-        option_sets=tuple(sets),
+        option_sets=(tuple(options.tolist()),),
+        answer=answer,
+        truth=truth.astype(float),
         columns={"confidence": crowd.columns["confidence"]},
         distractors=None,
     ).rows(np.lexsort([crowd.participants.argsort().argsort()[crowd.participant], crowd.question]))
@@ -160,8 +166,8 @@ def _one_split(
     random = np.random.default_rng([seed % 2**64, split, size])
     part = _parts(panel, seed * 1_000_003 + split)
     drawn = []
-    for name, wanted in _GROUPS.items():
-        cases = np.flatnonzero(part == name)
+    for purpose, wanted in _GROUPS.items():
+        cases = np.flatnonzero(part == purpose)
         cases = cases[np.argsort(panel.questions["question"].to_numpy()[cases])]
         drawn.append(np.repeat(cases, -(-wanted // len(cases))))
     studied_cases = np.concatenate(drawn[:TEST])
@@ -170,7 +176,10 @@ def _one_split(
     record, validation = choice_record(past), part[studied_cases] == VALIDATION
 
     examples = describe_choices(studied.hiding(validation), record)
-    inputs, test_examples = inputs_of(examples), describe_choices(tested.hiding(), record)
+    inputs, test_examples = (
+        inputs_of(examples, priced=True),
+        describe_choices(tested.hiding(), record),
+    )
     lessons = Lessons(
         Packer(examples, inputs, MEMBERS_IN_TRAINING).batch(np.arange(studied.n_questions)),
         choice_objective(studied, _YOUDEN),
@@ -184,7 +193,7 @@ def _one_split(
         return _YOUDEN.score(_YOUDEN.of_choices(winners, tested.truth, positive=positive).mean())
 
     def of_network(weights: dict[str, Any]) -> float:
-        scores = ensemble_scores(weights, inputs, test_examples, choice=True)[0]
+        scores = ensemble_scores(weights, inputs, test_examples, choice=True)
         return youden(best(scores, test_examples.offered))
 
     curve = []

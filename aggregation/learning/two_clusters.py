@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -71,7 +73,9 @@ def two_cluster_experiment(
     tested = np.arange(crowd.n_questions) >= training
     known, unseen = crowd.only(~tested), crowd.only(tested).hiding()
     context = Context(seed=seed, level=None)
-    values = {name: run(METHODS[name], unseen, context).value for name in ("mean", "median")}
+    values: dict[str, Any] = {
+        name: run(METHODS[name], unseen, context).value for name in ("mean", "median")
+    }
     fit, apply = (METHODS["debiased"].function("number", prefix) for prefix in ("fit_", "apply_"))
     values["debiased"] = apply(fit(known, context), unseen, context).value
     model = fit_neural(known, Context(seed=seed, progress=progress), fall_back=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from aggregation.crowd import Crowd
+from aggregation.crowd import Crowd, Kind
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.neural.answering import answer
@@ -38,3 +38,10 @@ def fit_neural(
 def apply_neural(model: dict[str, Any], crowd: Crowd, context: Context) -> Estimates:
     """The mean of the networks' answers, or the answers of the simple method that did as well."""
     return answer(model, crowd, context)
+
+
+def check_neural(model: dict[str, Any], kind: Kind) -> None:
+    """Raise ValueError unless a model that was read from a file can be applied."""
+    from aggregation.methods.neural.checking import check
+
+    check(model, kind)

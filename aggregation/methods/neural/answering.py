@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,16 @@ from aggregation.estimates import Context, Estimates, ignore_progress
 from aggregation.methods.choices.tally import best, offered, softmax
 from aggregation.methods.neural import network, rivals, uncertainty
 from aggregation.methods.neural.choice_features import choice_skills
-from aggregation.methods.neural.examples import Examples, Packer, average
+from aggregation.methods.neural.examples import Examples, Packer
 from aggregation.methods.neural.number_features import estimate, number_skills
 from aggregation.methods.neural.scales import (
     Frame,
     frame_of,
-    from_working,
-    logarithmic,
-    to_working,
     usable,
 )
 from aggregation.methods.neural.syllabus import describe
-from aggregation.methods.numbers.finishing import note_left_out, replacing, within_bounds
+from aggregation.methods.numbers.finishing import note_left_out, replacing, within_bounds, worded
+from aggregation.methods.numbers.grouped import Grouped
 from aggregation.registry import METHODS
 from aggregation.running import answerable, merge, run
 
@@ -41,7 +38,9 @@ def answer(model: dict[str, Any], crowd: Crowd, context: Context) -> Estimates:
     part[sound.counts == 0] = -1
     parts = (part == number for number in np.unique(part[part >= 0]))
     answered = ((where, _answer_part(model, sound.only(where), context)) for where in parts)
-    found = merge(crowd.n_questions, [(np.ones(crowd.n_questions, bool), _blank(crowd)), *answered])
+    found = merge(
+        crowd.n_questions, [(np.ones(crowd.n_questions, bool), _blank(crowd, context)), *answered]
+    )
     if crowd.kind == "choice":
         found.participants = {"skill": choice_skills(model["record"], crowd)}
         return found
@@ -55,7 +54,7 @@ def answer(model: dict[str, Any], crowd: Crowd, context: Context) -> Estimates:
     return within_bounds(crowd, found)
 
 
-def _blank(crowd: Crowd) -> Estimates:
+def _blank(crowd: Crowd, context: Context) -> Estimates:
     size = crowd.n_questions
     found = Estimates(np.zeros(size, np.intp), fallback=np.zeros(size, bool))
     if crowd.kind == "choice":
@@ -63,16 +62,18 @@ def _blank(crowd: Crowd) -> Estimates:
         found.probabilities = offered(crowd) / np.maximum(crowd.n_options, 1)[:, None]
     else:
         found.value = np.full(size, np.nan)
+        if context.level is not None:
+            found.lower, found.upper = found.value.copy(), found.value.copy()
     return found
 
 
 def ensemble_scores(
     weights: network.Weights, inputs: dict[str, Any], examples: Examples, choice: bool
 ) -> Floats:
-    """Networks by questions by slots."""
-    scores = np.empty((len(weights["linear"]), *examples.offered.shape))
+    """Questions by slots: the mean of the networks' outputs."""
+    scores = np.empty(examples.offered.shape)
     for questions, batch in Packer(examples, inputs, MEMBERS_IN_ANSWERING).batches():
-        scores[:, questions] = network.outputs(weights, batch, choice)
+        scores[questions] = network.outputs(weights, batch, choice).mean(axis=0)
     return scores
 
 
@@ -99,50 +100,24 @@ def _by_network(
 ) -> Estimates:
     examples = describe(crowd, frame, model["record"])
     weights = {name: np.array(values, dtype=float) for name, values in model["weights"].items()}
-    each = ensemble_scores(weights, model["inputs"], examples, frame is None)
-    scores = each.mean(axis=0)
+    scores = ensemble_scores(weights, model["inputs"], examples, frame is None)
     found = Estimates(crowd.counts, note=f"{model['summary']} {model['rule']['text']}")
     for column in model["columns"]:
         if column not in crowd.columns:
             found.add_note(f"It learned with a `{column}` column, which is missing here.")
     if frame is None:
         priced = cost_for(context.cost, "choice").needs_positive
-        columns = uncertainty.evidence(crowd, examples, scores, priced)
+        columns = uncertainty.evidence(examples, scores, priced)
         found.winners = best(scores, examples.offered)
         found.probabilities = softmax(columns @ np.array(model["calibration"]), examples.offered)
         return found
     found.value = estimate(crowd, frame, scores)
-    if context.level is None:
-        return found
-    if model["calibration"] is not None:
-        half = uncertainty.half_widths(model["calibration"], crowd, frame, context.level)
-    else:
-        half = NormalDist().inv_cdf((1 + context.level) / 2) * _doubt(
-            weights, model, crowd, frame, each
+    if (wild := Grouped.questions(crowd).count(frame.wild)).any():
+        found.add_note(
+            worded(wild, lambda n: f"Wild answers counted as the median: {n}."), wild > 0
         )
-    _surround(found, crowd, half)
+    uncertainty.surround(found, model["calibration"], crowd, frame, context.level)
     return found
-
-
-def _doubt(
-    weights: network.Weights, model: dict[str, Any], crowd: Crowd, frame: Frame, each: Floats
-) -> Floats:
-    """The standard error of log-odds: from the sample of people, and from that of the truths."""
-    terms = model["inputs"]["terms"]
-    stretch = 1 + (weights["linear"][:, terms.index("level")].mean() if "level" in terms else 0)
-    deviation = frame.answer - average(crowd, frame.answer)[crowd.question]
-    # One imagined answer a unit away keeps a small or unanimous crowd from looking certain.
-    of_people = (average(crowd, deviation**2) + 1 / crowd.counts) / np.maximum(crowd.counts - 1, 1)
-    # Each network left out one part of the truths, which makes their scatter a jackknife.
-    of_truths = each[..., 0].var(axis=0) * (len(each) - 1)
-    return np.sqrt(max(stretch, 1) ** 2 * of_people + of_truths)
-
-
-def _surround(found: Estimates, crowd: Crowd, half: Floats) -> None:
-    assert found.value is not None
-    middle = to_working(crowd, found.value, logarithmic(crowd))
-    found.lower = np.fmin(from_working(crowd, middle - half), found.value)
-    found.upper = np.fmax(from_working(crowd, middle + half), found.value)
 
 
 def _by_rival(
@@ -150,9 +125,8 @@ def _by_rival(
 ) -> Estimates:
     """A simple method's answers, with the uncertainty that its held-out errors showed."""
     calibration = rival["calibration"]
-    own_level = context.level if calibration is None else None
-    simple = rivals.apply_rival(rival, crowd, replace(context, level=own_level))
-    found = Estimates(simple.n, simple.value, simple.lower, simple.upper, simple.winners)
+    simple = rivals.apply_rival(rival, crowd, replace(context, level=None))
+    found = Estimates(simple.n, simple.value, winners=simple.winners)
     if simple.winners is not None:
         columns = uncertainty.rival_evidence(crowd, simple.winners, simple.probabilities)
         scores = columns @ np.array(calibration)
@@ -161,6 +135,6 @@ def _by_rival(
             chosen = np.where(simple.winners, scores, np.inf).min(axis=1, keepdims=True)
             scores = np.minimum(scores, chosen)
         found.probabilities = softmax(scores, offered(crowd))
-    elif frame is not None and calibration is not None and context.level is not None:
-        _surround(found, crowd, uncertainty.half_widths(calibration, crowd, frame, context.level))
+    elif frame is not None:
+        uncertainty.surround(found, calibration, crowd, frame, context.level)
     return found

@@ -1,4 +1,4 @@
-"""What the network is told about a crowd of choices. No feature depends on an option's name."""
+"""What the network is told about a crowd of choices."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Floats, Ints
+from aggregation.methods.choices.positives import positive_options
 from aggregation.methods.choices.tally import offered, tally
 from aggregation.methods.neural.examples import (
     Examples,
@@ -187,6 +188,7 @@ def describe_choices(crowd: Crowd, record: dict[str, Any]) -> Examples:
     members, context = stated(crowd)
     context["options"] = np.log(crowd.n_options / 2)
     terms = {"votes": np.log1p(votes), "share": 3 * votes / n}
+    terms["positive"] = 1.0 * (positive_options(crowd)[:, None] == np.arange(crowd.width))
     if "confidence" in members:
         terms["confidence"] = tally(crowd, members["confidence_above_others"]) * scale
     if "weight" in members:

@@ -108,15 +108,19 @@ def stated(crowd: Crowd) -> tuple[Features, Features]:
     return members, context
 
 
-def inputs_of(examples: Examples) -> dict[str, Any]:
-    """The features worth reading, and the range that was seen of each one of the context."""
+def inputs_of(examples: Examples, priced: bool) -> dict[str, Any]:
+    """The features worth reading, and the range that was seen of each one of the context.
+
+    Which option is positive may be inferred from its name, so it is read only where it matters:
+    when misses and false alarms are `priced` differently.
+    """
 
     def informative(features: Features) -> list[str]:
         return [name for name, values in features.items() if np.abs(values).max() > 1e-9]
 
     return {
         "members": list(dict.fromkeys(["answer", *informative(examples.members)])),
-        "terms": informative(examples.terms),
+        "terms": [name for name in informative(examples.terms) if priced or name != "positive"],
         "context": [
             [name, float(values.min()), float(values.max())]
             for name, values in examples.context.items()

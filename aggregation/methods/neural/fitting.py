@@ -70,22 +70,17 @@ def _judged(syllabus: Syllabus, scores: Floats) -> tuple[Estimates, Any]:
         return found, _errors(syllabus, found)
     offered, priced = syllabus.examples[0].offered, syllabus.objective.loss == "expected_cost"
     columns = syllabus.as_held_out(
-        [uncertainty.evidence(crowd, examples, scores, priced) for examples in syllabus.examples]
+        [uncertainty.evidence(examples, scores, priced) for examples in syllabus.examples]
     )
     factors = training.calibrate(columns, offered, crowd.truth)
     chances = softmax(columns @ np.array(factors), offered)
     return Estimates(crowd.counts, winners=best(scores, offered), probabilities=chances), factors
 
 
-def _errors(syllabus: Syllabus, found: Estimates) -> dict[str, Any] | None:
-    crowd = syllabus.crowd
+def _errors(syllabus: Syllabus, found: Estimates) -> dict[str, Any]:
     assert syllabus.frame is not None
     assert found.value is not None
-    # An outcome of 0 or 1 does not say how far off a probability was.
-    if crowd.kind == "probability" and np.isin(crowd.truth, (0, 1)).mean() > 0.5:
-        return None
-    errors = rivals.working_errors(syllabus, found.value)
-    return uncertainty.remember_errors(crowd, syllabus.frame, errors)
+    return uncertainty.remember_errors(syllabus.crowd, syllabus.frame, found.value)
 
 
 def _rival_calibration(syllabus: Syllabus, found: Estimates) -> Any:

@@ -17,9 +17,6 @@ from aggregation.methods.neural.scales import (
 )
 from aggregation.methods.numbers.grouped import Grouped
 
-FARTHEST = 9.0
-"""Answers count as at most this many spreads from the median."""
-
 PERCENTILES = (10, 25, 75, 90)
 TALLIES = ("answered", "error", "lean", "lean_squared")
 _PRIOR_QUESTIONS = 3
@@ -27,7 +24,7 @@ _PRIOR_QUESTIONS = 3
 
 def _standardised(crowd: Crowd, frame: Frame, values: Floats) -> Floats:
     at = crowd.question
-    return np.clip((values - frame.centre[at]) / frame.unit[at], -FARTHEST, FARTHEST)
+    return np.clip((values - frame.centre[at]) / frame.unit[at], -frame.farthest, frame.farthest)
 
 
 def _entries(crowd: Crowd, frame: Frame) -> Floats:
@@ -81,11 +78,12 @@ def number_skills(record: dict[str, Any], crowd: Crowd) -> Floats:
 def describe_numbers(crowd: Crowd, frame: Frame, record: dict[str, Any]) -> Examples:
     """The features. A question whose truth is visible is taken out of its members' records."""
     at = crowd.question
-    answer = _standardised(crowd, frame, frame.answer)
+    # The network cannot know what to make of a wild answer, so it is shown the median instead.
+    answer = np.where(frame.wild, 0, _standardised(crowd, frame, frame.answer))
     mean, ranked = average(crowd, answer), Grouped.questions(crowd).sorted(answer)
     members, context = stated(crowd)
     members = {"answer": answer / 3, "near": np.tanh(answer), **members}
-    context |= {"log": logarithmic(crowd) * 1.0, "width": frame.width}
+    context |= {"log": logarithmic(crowd).astype(float), "width": frame.width}
     context |= {f"p{p}": np.arcsinh(ranked.quantile(p / 100)) for p in (2, 40, 60, 98)}
     terms = {f"p{p}": ranked.quantile(p / 100) for p in PERCENTILES}
     terms |= {"mean": mean, "usual": np.exp(-np.clip(frame.width, -1.5, 1.5)), "level": frame.level}

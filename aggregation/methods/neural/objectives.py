@@ -10,6 +10,7 @@ import pandas as pd
 
 from aggregation.costs import Cost
 from aggregation.crowd import Crowd, Floats, Ints
+from aggregation.methods.choices.positives import positive_options
 from aggregation.methods.neural.scales import Frame, logarithmic, to_working
 
 _ROUNDING = 0.01
@@ -76,7 +77,7 @@ def choice_objective(crowd: Crowd, cost: Cost) -> Objective:
     """
     if not cost.needs_positive:
         return Objective("cross_entropy", crowd.truth, np.ones(crowd.n_questions))
-    positive = crowd.questions["positive"].to_numpy()
+    positive = positive_options(crowd)
     is_positive = crowd.truth == positive
     if cost.name == "unequal":
         price = np.where(is_positive, cost.parameters["miss"], cost.parameters["false_alarm"])

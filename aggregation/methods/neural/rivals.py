@@ -12,7 +12,7 @@ from aggregation.costs import Cost, cost_for
 from aggregation.crowd import Crowd, Floats, Kind
 from aggregation.errors import NotApplicable
 from aggregation.estimates import Context, Estimates, ignore_progress
-from aggregation.methods.neural.scales import logarithmic, to_working
+from aggregation.methods.neural.scales import working_errors
 from aggregation.methods.neural.syllabus import Syllabus
 from aggregation.registry import METHODS
 from aggregation.running import answerable, run
@@ -67,13 +67,6 @@ def apply_rival(rival: dict[str, Any], crowd: Crowd, context: Context) -> Estima
     return run(method, crowd, context)
 
 
-def working_errors(syllabus: Syllabus, value: Floats) -> Floats:
-    """Distances from the truth on the working scale; infinite for an estimate that is off it."""
-    crowd, log = syllabus.crowd, logarithmic(syllabus.crowd)
-    distance = np.abs(to_working(crowd, value, log) - to_working(crowd, crowd.truth, log))
-    return np.where(np.isnan(distance), np.inf, distance)
-
-
 def costs_of(syllabus: Syllabus, found: Estimates, cost: Cost) -> Floats:
     """What each estimate costs, in units that can be averaged over the questions."""
     crowd = syllabus.crowd
@@ -86,7 +79,7 @@ def costs_of(syllabus: Syllabus, found: Estimates, cost: Cost) -> Floats:
     assert syllabus.frame is not None
     if crowd.kind == "probability" or cost.name in ("threshold", "log_ratio"):
         return cost(found.value, crowd.truth)
-    errors = working_errors(syllabus, found.value) / syllabus.frame.yardstick
+    errors = working_errors(crowd, found.value) / syllabus.frame.yardstick
     return cost(np.minimum(errors, _WORST_ERROR), 0.0)
 
 

@@ -48,9 +48,6 @@ def _candidates(syllabus: Syllabus, examples: Examples) -> dict[str, Floats]:
     crowd, frame = syllabus.crowd, syllabus.frame
     terms = {name: examples.terms[name] for name in syllabus.inputs["terms"]}
     if frame is None:
-        if syllabus.objective.loss == "expected_cost":
-            positive = crowd.questions["positive"].to_numpy()[:, None] == np.arange(crowd.width)
-            terms["positive"] = positive * 1.0
         return {name: values / _CHOICE_WORDS[name][1] for name, values in terms.items()}
     kept = {*_NUMBER_WORDS, "level"} if crowd.kind == "probability" else set(_NUMBER_WORDS)
     return {name: values for name, values in terms.items() if name in kept} | _shifts(crowd, frame)
@@ -71,7 +68,7 @@ def apply_rule(model: dict[str, Any], crowd: Crowd) -> Floats:
 
 def _nearest(columns: Floats, target: Floats) -> tuple[list[int], Floats]:
     """The fewest columns whose least-squares fit is about as close as that of any few."""
-    sizes = np.linalg.norm(columns, axis=0)
+    sizes = np.hypot.reduce(np.abs(columns), axis=0)
     useful = np.flatnonzero(sizes > 0).tolist()
     reach = np.linalg.norm(target)
     if not useful or reach == 0:
@@ -116,7 +113,10 @@ def _imitate(
 
 
 def _scores(rule: dict[str, float], terms: dict[str, Floats], shape: tuple[int, ...]) -> Floats:
-    return sum((factor * terms.get(name, 0) for name, factor in rule.items()), np.zeros(shape))
+    scores = np.zeros(shape)
+    for name, factor in rule.items():
+        scores += factor * terms.get(name, 0)
+    return scores
 
 
 def nearest_rule(syllabus: Syllabus, each: list[Floats]) -> tuple[dict[str, float], Floats]:

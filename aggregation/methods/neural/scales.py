@@ -13,6 +13,7 @@ from aggregation.methods.numbers.grouped import Grouped
 SUREST = 0.01
 """Probabilities are kept this far from 0 and 1 before their log-odds are taken."""
 
+_FARTHEST = 9.0
 _STRANGE_LEVEL = 4.0
 _STRANGE_SPREAD = 3.0
 
@@ -35,6 +36,13 @@ def from_working(crowd: Crowd, values: Floats) -> Floats:
     return np.where(logarithmic(crowd), np.exp(np.minimum(values, 700)), values)
 
 
+def working_errors(crowd: Crowd, value: Floats) -> Floats:
+    """Distances from the truth on the working scale; infinite for an estimate that is off it."""
+    log = logarithmic(crowd)
+    distance = np.abs(to_working(crowd, value, log) - to_working(crowd, crowd.truth, log))
+    return np.where(np.isnan(distance), np.inf, distance)
+
+
 def usable(crowd: Crowd) -> Crowd:
     """The crowd without the answers and truths that have no logarithm on a log scale.
 
@@ -55,7 +63,9 @@ class Frame:
     """Where each question's answers lie on its working scale.
 
     Attributes:
-        answer: One a member. Everything else has one value a question.
+        answer: One a member, like `wild`. The other arrays have one value a question.
+        wild: The answers that lie far beyond those of nearly every question learned from.
+        farthest: Answers count as at most this many units from the centre.
         unit: The spread of the answers, drawn towards the usual one in a small crowd.
         yardstick: What errors are divided by: the usual spread, unless the answers rule it out.
         level: How high the answers lie among the questions that were learned from.
@@ -63,6 +73,8 @@ class Frame:
     """
 
     answer: Floats
+    wild: Flags
+    farthest: float
     centre: Floats
     unit: Floats
     yardstick: Floats
@@ -81,14 +93,15 @@ def _measure(crowd: Crowd) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def learn_scales(crowd: Crowd) -> dict[str, Any]:
-    """For the linear and the logarithmic questions: the usual spread at each level of answers."""
+    """The usual spread at each level of answers, and how far answers and truths stray."""
     if crowd.kind == "probability":
         return {}
     _, centre, spread, _ = _measure(crowd)
     log = logarithmic(crowd)
+    miss = np.abs(to_working(crowd, crowd.truth, log) - centre)
     if not spread.any():
-        spread = np.abs(to_working(crowd, crowd.truth, log) - centre)
-    scales = {}
+        spread = miss
+    scales: dict[str, Any] = {}
     for name, on_scale in (("linear", ~log), ("log", log)):
         chosen = np.flatnonzero(on_scale & (spread > 0))
         if len(chosen):
@@ -101,14 +114,21 @@ def learn_scales(crowd: Crowd) -> dict[str, Any]:
                 "middle": float(middle),
                 "range": float(max(high - low, np.median(spread[chosen]))),
             }
-    return scales
+    frame = frame_of(crowd, scales)
+    stray = Grouped.questions(crowd).max(np.abs(frame.answer - centre[crowd.question])) / frame.unit
+    return scales | {
+        "wild": float(np.clip(2 * np.quantile(stray, 0.95), _FARTHEST, 1e6)),
+        "farthest": float(np.clip(2 * np.quantile(miss / frame.unit, 0.9), _FARTHEST, 100)),
+    }
 
 
 def frame_of(crowd: Crowd, scales: dict[str, Any]) -> Frame:
     answer, centre, spread, mean_distance = _measure(crowd)
     ones = np.ones(crowd.n_questions)
     if crowd.kind == "probability":
-        return Frame(answer, centre, ones, ones, centre, 0 * ones)
+        return Frame(
+            answer, np.zeros(len(answer), bool), 10.0, centre, ones, ones, centre, 0 * ones
+        )
     log = logarithmic(crowd)
     tenth = np.where(log | (centre == 0), 0.1, 0.1 * np.abs(centre))
     usual, level = np.where(spread > 0, spread, tenth), 0 * ones
@@ -125,6 +145,8 @@ def frame_of(crowd: Crowd, scales: dict[str, Any]) -> Frame:
     # On a scale unlike any that was learned from, only the shape of the answers is evidence.
     return Frame(
         answer,
+        np.abs(answer - centre[crowd.question]) > scales.get("wild", np.inf) * unit[crowd.question],
+        scales.get("farthest", _FARTHEST),
         centre,
         unit,
         yardstick=np.clip(usual, unit / 3, unit * 3),

@@ -74,7 +74,7 @@ def known_questions(crowd: Crowd) -> Crowd:
     return known
 
 
-def _sample(known: Crowd, seed: int) -> tuple[Flags, Floats, Ints]:
+def _sample(known: Crowd, seed: int) -> tuple[Flags, Ints]:
     """Which questions are studied, and their order, which depends only on identifiers and seed."""
     order = np.argsort(folds(known, seed, known.n_questions))
     order = order[~known.questions["trap"].to_numpy()[order]]
@@ -105,7 +105,7 @@ def syllabus_of(known: Crowd, context: Context) -> Syllabus:
     for questions in held_out:
         hidden = np.isin(np.arange(known.n_questions), np.flatnonzero(chosen)[questions])
         examples.append(describe(crowd.hiding(hidden[chosen]), frame, record(known.hiding(hidden))))
-    inputs, every = inputs_of(examples[0]), np.arange(crowd.n_questions)
+    inputs, every = inputs_of(examples[0], cost.needs_positive), np.arange(crowd.n_questions)
     return Syllabus(
         crowd,
         frame,

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import math
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from aggregation.crowd import Crowd, Flags, Floats
+from aggregation.estimates import Estimates
 from aggregation.methods.choices.tally import tally
-from aggregation.methods.neural.examples import Examples
-from aggregation.methods.neural.scales import Frame
+from aggregation.methods.neural.examples import Examples, average
+from aggregation.methods.neural.scales import (
+    Frame,
+    from_working,
+    logarithmic,
+    to_working,
+    working_errors,
+)
+
+PRICED_COLUMNS, RIVAL_COLUMNS = 4, 2
+"""How many columns `evidence` gives under unequal prices, and `rival_evidence` always."""
 
 _STORED_ERRORS = 500
 _WIDEST = 100.0
+_SHARED = 0.1
+"""Assumed: the error that forecasters share, over their scatter. Outcomes cannot reveal it."""
 
 
 def _reach(crowd: Crowd, frame: Frame, usual_size: float) -> Floats:
@@ -21,33 +34,71 @@ def _reach(crowd: Crowd, frame: Frame, usual_size: float) -> Floats:
     return frame.unit * np.sqrt(1 + usual_size / crowd.counts)
 
 
-def remember_errors(crowd: Crowd, frame: Frame, errors: Floats) -> dict[str, Any]:
+def remember_errors(crowd: Crowd, frame: Frame, value: Floats) -> dict[str, Any]:
+    """What intervals need to know of these held-out estimates."""
+    if crowd.kind == "probability" and np.isin(crowd.truth, (0, 1)).mean() > 0.5:
+        return _remember_outcomes(crowd, frame, value)
     size = float(np.median(crowd.counts))
-    scaled = np.sort(np.minimum(errors / _reach(crowd, frame, size), _WIDEST))
+    scaled = np.sort(np.minimum(working_errors(crowd, value) / _reach(crowd, frame, size), _WIDEST))
     if len(scaled) > _STORED_ERRORS:
         scaled = np.quantile(scaled, np.arange(1, _STORED_ERRORS + 1) / (_STORED_ERRORS + 1))
     return {"crowd_size": size, "sorted": scaled.tolist()}
 
 
-def half_widths(errors: dict[str, Any], crowd: Crowd, frame: Frame, level: float) -> Floats:
-    """Conformal intervals on the working scale: the ⌈level·(N + 1)⌉th of N held-out errors."""
-    past = errors["sorted"]
-    rank = math.ceil(level * (len(past) + 1) - 1e-9)
+def _remember_outcomes(crowd: Crowd, frame: Frame, value: Floats) -> dict[str, Any]:
+    """An outcome of 0 or 1 does not say how far off one probability was, only all together.
+
+    One Newton step of a logistic regression of the outcomes on the log-odds gives the mean square
+    error of their intercept and slope.
+    """
+    log_odds, mean = to_working(crowd, value, logarithmic(crowd)), average(crowd, frame.answer)
+    design = np.stack([np.ones(len(value)), log_odds])
+    information = design**2 @ (value * (1 - value)) + 1
+    miscalibration = design @ (crowd.truth - value) / information
+    intercept, slope = (miscalibration**2 + 1 / information).tolist()
+    stretch = max(1.0, float(log_odds.std() / (mean.std() + 0.01)))
+    return {"intercept": intercept, "slope": slope, "stretch": stretch}
+
+
+def surround(
+    found: Estimates, errors: dict[str, Any], crowd: Crowd, frame: Frame, level: float | None
+) -> None:
+    """Give the estimates intervals, symmetric on the working scale."""
+    if level is None or found.value is None:
+        return
+    middle = to_working(crowd, found.value, logarithmic(crowd))
+    if "sorted" in errors:
+        half = _conformal(errors["sorted"], level) * _reach(crowd, frame, errors["crowd_size"])
+    else:
+        deviation = frame.answer - average(crowd, frame.answer)[crowd.question]
+        # One imagined answer a unit away keeps a small or unanimous crowd from looking certain.
+        scatter = average(crowd, deviation**2) + 1 / crowd.counts
+        of_people = (
+            errors["stretch"] ** 2 * scatter * (1 / np.maximum(crowd.counts - 1, 1) + _SHARED)
+        )
+        of_truths = errors["intercept"] + errors["slope"] * middle**2
+        half = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(of_people + of_truths)
+    found.lower = np.fmin(from_working(crowd, middle - half), found.value)
+    found.upper = np.fmax(from_working(crowd, middle + half), found.value)
+
+
+def _conformal(errors: list[float], level: float) -> float:
+    """The ⌈level·(N + 1)⌉th of N held-out errors, which a new one exceeds seldom enough."""
+    rank = max(1, math.ceil(level * (len(errors) + 1) - 1e-9))
+    if rank <= len(errors):
+        return errors[rank - 1]
     # Too few errors for so high a level: continue the largest as an exponential tail would.
-    beyond = max(1.0, math.log(1 - level) / -math.log(len(past) + 1))
-    error = past[max(rank, 1) - 1] if rank <= len(past) else past[-1] * beyond
-    return error * _reach(crowd, frame, errors["crowd_size"])
+    return errors[-1] * math.log(1 - level) / -math.log(len(errors) + 1)
 
 
-def evidence(crowd: Crowd, examples: Examples, scores: Floats, priced: bool) -> Floats:
+def evidence(examples: Examples, scores: Floats, priced: bool) -> Floats:
     """Questions by options by the columns that are calibrated into probabilities.
 
     Scores trained on unequal prices lean towards the dearer mistake; the extra columns undo that.
     """
     columns = [scores * examples.offered]
     if priced:
-        positive = crowd.questions["positive"].to_numpy()[:, None] == np.arange(crowd.width)
-        columns += [examples.terms["base_rate"], examples.terms["votes"], positive * 1.0]
+        columns += [examples.terms[name] for name in ("base_rate", "votes", "positive")]
     return np.stack(columns, axis=2)
 
 
