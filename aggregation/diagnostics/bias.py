@@ -11,7 +11,7 @@ from scipy import special, stats
 from aggregation.crowd import Floats
 from aggregation.diagnostics.findings import ALPHA, FEWEST_TRUTHS, Evidence
 from aggregation.diagnostics.panel import Panel, values_of
-from aggregation.diagnostics.statistics import holm, mean_test, smallest
+from aggregation.diagnostics.statistics import any_real, holm, mean_test
 from aggregation.diagnostics.wording import counted, number, out_of, percent, quoted
 
 SMALLEST_BIAS = 0.25  # in standard deviations of the answers
@@ -19,7 +19,7 @@ LARGE_BIAS = 0.5
 SMALLEST_GAP = 0.05  # in probability or accuracy
 FEWEST_EVENTS = 10
 
-_MORE_TRUTHS = "Enter the truth of more questions; twenty would show a moderate bias."
+_MORE_TRUTHS = "Ask more questions with known truth; twenty would show a moderate bias."
 _CORRECT = "Use debiased, which learns the bias from questions with known truth and removes it."
 
 
@@ -37,6 +37,10 @@ def check(panel: Panel) -> Iterator[Evidence]:
         yield from _of_forecasts(panel)
     else:
         yield from _of_numbers(panel)
+
+
+def _doubt(p_value: float) -> str:
+    return "That is suggestive, but not conclusive." if p_value < 0.05 else "That could be chance."
 
 
 def _of_numbers(panel: Panel) -> Iterator[Evidence]:
@@ -58,7 +62,7 @@ def _of_numbers(panel: Panel) -> Iterator[Evidence]:
     elif abs(bias) + 2 * error <= LARGE_BIAS * spread or (len(errors) >= 20 and p_value > 0.05):
         yield Evidence("clear", f"{text}.", "", p_value)
     else:
-        yield Evidence("unknown", f"{text}, which could be chance.", _MORE_TRUTHS, p_value)
+        yield Evidence("unknown", f"{text}. {_doubt(p_value)}", _MORE_TRUTHS, p_value)
     truths = scale.truth[known]
     if scale.footing != "spread" and np.ptp(truths) > 0 and np.ptp(errors) > 0:
         trend = stats.linregress(truths, errors)
@@ -102,7 +106,7 @@ def _of_few_numbers(panel: Panel, errors: Floats) -> Evidence:
             float(adjusted[worst]),
             bool(known.sum() > 1),
         )
-    few = counted(int(known.sum()), "truth")
+    few = "one question" if known.sum() == 1 else f"{known.sum()} questions"
     return Evidence("unknown", f"{text}, but {few} cannot show whether that recurs.", _MORE_TRUTHS)
 
 
@@ -146,7 +150,7 @@ def _of_forecasts(panel: Panel) -> Iterator[Evidence]:
             yield Evidence("clear", f"{text}.", "", p_value)
         else:
             needed = "Enter the outcomes of more events: a hundred would show a gap of 15 points."
-            yield Evidence("unknown", f"{text}; the gap could be chance.", needed, p_value)
+            yield Evidence("unknown", f"{text}. {_doubt(p_value)}", needed, p_value)
 
 
 def _misled(panel: Panel) -> Evidence:
@@ -157,17 +161,17 @@ def _misled(panel: Panel) -> Evidence:
     right = votes[cells]
     votes[cells] = 0
     wrong, rivals = votes.max(axis=1), np.maximum(panel.crowd.n_options[known] - 1, 1)
-    adjusted = holm(np.minimum(stats.binom.cdf(right, right + wrong, 0.5) * rivals, 1))
-    misled, beaten = int((adjusted < ALPHA).sum()), int((wrong > right).sum())
+    misled, p_value = any_real(stats.binom.cdf(right, right + wrong, 0.5) * rivals, ALPHA)
+    beaten = int((wrong > right).sum())
     text = f"A wrong option beat the right one on {out_of(beaten, len(known))}"
-    if misled:
+    if p_value < ALPHA:
         remedy = "More people will not help. Use surprisingly_popular or surprise_and_skill"
         if not panel.crowd.has("predicted").any():
             remedy += ", for which people must predict each other’s answers"
         how_often = f", on {misled:,} of them" if beaten > 1 else ","
         text += f"{how_often} by far more than chance: there the crowd is misled, not just unsure."
-        return Evidence("found", text, f"{remedy}.", smallest(adjusted), len(known) > 1)
-    text += ", but never by clearly more than chance." if beaten else "."
+        return Evidence("found", text, f"{remedy}.", p_value)
+    text += ", but by margins that could be chance." if beaten else "."
     enough = len(known) >= 2 * FEWEST_TRUTHS
     return Evidence("clear" if enough else "unknown", text, _MORE_TRUTHS)
 

@@ -15,8 +15,8 @@ FAULTS = (
     (
         "cost",
         "A cost that is not convex",
-        "Averaging is sure to beat a typical person only if a miss twice as large costs at least "
-        "twice as much. It is not, when only a near hit counts.",
+        "An average is sure to do as well as a typical person only if a miss twice as large costs "
+        "at least twice as much. When only a near hit counts, there is no such promise.",
         convexity.check,
     ),
     (

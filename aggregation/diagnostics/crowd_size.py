@@ -55,6 +55,10 @@ def error_by_size(panel: Panel, judge: Judge) -> pd.DataFrame:
         scores[size] = {
             name: judge.cost.score(_mean_cost(name, marker, seed)) for name in _methods(crowd)
         }
+    # One person needs no sampling: the mean over all of them is known.
+    alone = Judge(crowd, judge.cost, np.ones(crowd.n_questions, dtype=bool))
+    person = judge.cost.score(float(alone.among(alone.random_person(), alone.questions).mean()))
+    scores[1] = dict.fromkeys(scores[1], person)
     frame = pd.DataFrame.from_dict(scores, orient="index")
     frame.attrs["questions"] = crowd.n_questions
     return frame

@@ -22,7 +22,7 @@ from aggregation.diagnostics.statistics import (
 )
 from aggregation.diagnostics.wording import counted, number
 from aggregation.methods.choices.tally import tally
-from aggregation.methods.numbers.grouped import Grouped
+from aggregation.methods.numbers.grouped import Grouped, ratio
 
 SMALLEST_CORRELATION = 0.05
 PRECISE_ENOUGH = 0.05
@@ -61,11 +61,19 @@ def error_correlation(panel: Panel) -> Correlation:
     scale, reach = panel.scale, 4 * np.nan_to_num(panel.scale.spread)[crowd.question]
     middle = scale.centre[crowd.question]
     tamed = np.clip(scale.values, middle - reach, middle + reach)
-    errors = (tamed - scale.truth[crowd.question]) / scale.unit[crowd.question]
-    rows = ~np.isnan(errors)
+    rows = ~np.isnan((tamed - scale.truth[crowd.question]) / scale.unit[crowd.question])
     if not rows.any():
         return Correlation()
-    return shared_variance(errors[rows] - errors[rows].mean(), crowd.question[rows])
+    questions = Grouped(crowd.question[rows], crowd.n_questions)
+    errors = tamed[rows] - scale.truth[questions.code]
+    own, shared = centred(errors, questions), questions.mean(errors)[questions.code]
+    if scale.footing != "spread":
+        return shared_variance(own + shared - shared.mean(), questions.code)
+    unit = np.sqrt(ratio(questions.sum(own**2), questions.counts - 1))[questions.code]
+    own, shared = ratio(own, unit, 0.0), ratio(shared, unit, 0.0)
+    # Each question's unit is itself an estimate, which makes a constant bias seem to vary.
+    bias = shared.mean()
+    return shared_variance(own + (shared - bias) / np.sqrt(1 + bias**2 / 2), questions.code)
 
 
 def group_correlation(crowd: Crowd) -> Correlation:
@@ -88,6 +96,10 @@ def group_correlation(crowd: Crowd) -> Correlation:
     return shared_variance(centred(values, questions), cell, fitted, overlap)
 
 
+def _rounded(found: Correlation) -> str:
+    return number(round(found.value, 3), digits=2)
+
+
 def _matters(found: Correlation) -> bool:
     return found.p_value < ALPHA and found.value >= SMALLEST_CORRELATION
 
@@ -106,7 +118,7 @@ def _shared_errors(panel: Panel) -> Evidence:
         text = f"An error that everyone shares shows only across truths, known here for {have}."
         return Evidence("unknown", text, _NEEDS_TRUTHS)
     found = error_correlation(panel)
-    link = f"Two people’s errors on the same question correlate at {number(found.value, digits=2)}"
+    link = f"Two people’s errors on the same question correlate at {_rounded(found)}"
     if _matters(found):
         size = float(np.median(panel.crowd.counts[panel.known]))
         worth = size / (1 + (size - 1) * found.value)
@@ -132,14 +144,15 @@ def _groups(panel: Panel) -> Evidence | None:
     found = group_correlation(panel.crowd)
     if np.isnan(found.value):
         return None
-    link = f"their answers correlate at {number(found.value, digits=2)}."
+    link = f"their answers correlate at {_rounded(found)}."
     if not _matters(found):
         text = f"Members of one group are hardly more alike than strangers: {link}"
         return Evidence("unknown", text, "", found.p_value)
     return Evidence(
         "found",
         f"Members of one group answer alike: {link}",
-        "Count groups, not people, as the sample’s size, and prefer many small groups.",
+        "Count groups, not people, as the sample’s size (the intervals do), and prefer many "
+        "small groups.",
         found.p_value,
     )
 

@@ -41,8 +41,9 @@ def decompose(crowd: Crowd, scale: Scale | None) -> pd.DataFrame:
 
     `individual` = `crowd` + `diversity`: people's squared error is that of their mean, plus their
     variance around it. And `crowd` = `bias` + `variance`: what would remain with endless people,
-    plus what comes of having asked only these. Groups are the units of `variance` if there are
-    several. A choice counts as a forecast of 1 for one option, so its errors are Brier scores.
+    plus what comes of having asked only these (a lucky crowd errs by less than its variance, and
+    then has no bias). Groups are the units of `variance` if there are several. A choice counts as
+    a forecast of 1 for one option, so its errors are Brier scores.
 
     If any truth is known, only questions with one count. `attrs["questions"]` is their number.
     """
@@ -62,8 +63,13 @@ def decompose(crowd: Crowd, scale: Scale | None) -> pd.DataFrame:
     for stage, values in answers.items() if counted.any() else ():
         of_kind = _of_choices if scale is None else _of_quantities
         diversity, error, variance = of_kind(crowd, values[usable], truth)[:, counted].mean(axis=1)
-        variance = min(variance, error) if not np.isnan(error) else variance
-        rows[stage] = [error + diversity, diversity, error, variance, error - variance]
+        rows[stage] = [
+            error + diversity,
+            diversity,
+            error,
+            variance,
+            np.maximum(error - variance, 0),
+        ]
     frame = pd.DataFrame.from_dict(rows, orient="index", columns=PARTS)
     frame.attrs["questions"] = int(counted.sum())
     return frame

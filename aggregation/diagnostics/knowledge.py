@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import stats
 
+from aggregation.costs import COSTS
 from aggregation.crowd import Crowd, Floats, Ints
-from aggregation.diagnostics.findings import ALPHA, Evidence
+from aggregation.diagnostics.findings import ALPHA, FEWEST_TRUTHS, Evidence
 from aggregation.diagnostics.panel import Panel, performance
 from aggregation.diagnostics.statistics import (
+    any_real,
     centred,
     consistency,
     holm,
@@ -17,18 +20,23 @@ from aggregation.diagnostics.statistics import (
     mean_tests,
     smallest,
 )
-from aggregation.diagnostics.wording import listed, number, out_of, percent, quoted
+from aggregation.diagnostics.wording import counted, listed, number, out_of, percent, quoted
 from aggregation.methods.numbers.grouped import Grouped
 from aggregation.running import folds
+from aggregation.scoring import Judge
 
 SMALLEST_CONSISTENCY = 0.02
 PRECISE_ENOUGH = 0.05
-SMALLEST_SURPRISE = 0.15  # in standard deviations of the answers
+# In shares of the vote, or in standard deviations of the answers.
+SMALLEST_SURPRISE = {"choice": 0.05, "number": 0.15, "probability": 0.15}
 FEWEST_PEOPLE = 10
+
+_FOLLOW_MINORITY = "Use surprisingly_popular or surprise_and_skill, which follow such a minority."
 
 
 def check(panel: Panel) -> Iterator[Evidence]:
-    signs = [look(panel) for look in (_track_record, _resistance, _surprise, _confidence)]
+    looks = (_track_record, _resistance, _predictions, _confidence)
+    signs = [look(panel) for look in looks]
     yield from (sign for sign in signs if sign is not None)
 
 
@@ -53,7 +61,7 @@ def _track_record(panel: Panel) -> Evidence:
             "after seeing the others’ answers; or ask them to predict those answers.",
         )
     measure = "accuracy" if against_truth else "agreement with the others"
-    link = f"{measure} on one question and on another correlate at {number(found.value, digits=2)}"
+    link = f"{measure} on two questions correlates at {number(round(found.value, 3), digits=2)}"
     if not differ and found.p_value < 0.05 and found.value >= SMALLEST_CONSISTENCY:
         text = f"There is only a hint that some people do consistently better: a person’s {link}."
         return Evidence("unknown", text, "Ask the same people more questions.", found.p_value)
@@ -88,9 +96,10 @@ def _split_half(crowd: Crowd, rows: Ints, scores: Floats, seed: int) -> str:
     top, rest = (scores[tested].mean() + relative[tested & who].mean() for who in (best, ~best))
     top, rest = np.clip([top, rest], 0, 1)
     opening = " The quarter who did best on half of the questions"
-    if crowd.kind == "choice":
-        return f"{opening} got {percent(top)} of the others right, and the rest {percent(rest)}."
-    return f"{opening} beat {percent(top)} of the crowd on the others, the rest {percent(rest)}."
+    feat = (
+        f"got {percent(top)} right" if crowd.kind == "choice" else f"beat {percent(top)} of people"
+    )
+    return f"{opening} {feat} on the other half, against {percent(rest)} for the rest."
 
 
 def _resistance(panel: Panel) -> Evidence | None:
@@ -121,6 +130,28 @@ def _resistance(panel: Panel) -> Evidence | None:
     )
 
 
+def _predictions(panel: Panel) -> Evidence | None:
+    return _overruled(panel) or _surprise(panel)
+
+
+def _overruled(panel: Panel) -> Evidence | None:
+    """Is the surprisingly popular minority usually right when it contradicts the majority?"""
+    if panel.kind != "choice" or not (panel.known & panel.applies("surprisingly_popular")).any():
+        return None
+    surprising = panel.found.get("surprisingly_popular") or panel.run("surprisingly_popular", None)
+    judge = Judge(panel.crowd, COSTS["accuracy"], panel.applies("surprisingly_popular"))
+    gain = judge.costs(panel.plain) - judge.costs(surprising)
+    won, lost = int((gain == 1).sum()), int((gain == -1).sum())
+    p_value = float(stats.binom.sf(won - 1, won + lost, 0.5)) if won else 1.0
+    if p_value >= ALPHA:
+        return None
+    text = (
+        "Where a minority was larger than people had predicted, it was right "
+        f"{counted(won, 'time')} and the majority {counted(lost, 'time')}."
+    )
+    return Evidence("found", text, _FOLLOW_MINORITY, p_value)
+
+
 def _surprise(panel: Panel) -> Evidence | None:
     """Do people's answers depart from what the crowd expects of itself?"""
     crowd = panel.crowd.rows(panel.crowd.has("predicted"))
@@ -140,23 +171,27 @@ def _surprise(panel: Panel) -> Evidence | None:
     if panel.kind == "choice":
         # Only a majority that is smaller than predicted points to a minority that knows.
         p_values = np.where(gap < 0, p_values / 2, 1 - p_values / 2)
-    adjusted = holm(np.where(questions.counts >= FEWEST_PEOPLE, p_values, np.nan))
-    tested = int((~np.isnan(adjusted)).sum())
-    if not tested:
+    large = np.abs(gap) >= SMALLEST_SURPRISE[panel.kind]
+    p_values = np.where(questions.counts >= FEWEST_PEOPLE, np.where(large, p_values, 1), np.nan)
+    if not (tested := int((~np.isnan(p_values)).sum())):
         return None
-    surprising = (adjusted < ALPHA) & (np.abs(gap) >= SMALLEST_SURPRISE / 3)
+    surprising, p_value = any_real(p_values, ALPHA)
     if panel.kind == "choice":
         what = "the majority was clearly smaller than people predicted"
-        remedy = "Use surprisingly_popular or surprise_and_skill, which follow such a minority."
+        remedy = _FOLLOW_MINORITY
     else:
-        surprising &= np.abs(gap) >= SMALLEST_SURPRISE
         what = "the answers lay clearly to one side of what people predicted of each other"
         remedy = "Use minimal_pivot or knowledge_weighted, which follow that difference."
-    text = f"On {out_of(int(surprising.sum()), tested)}, {what}"
-    if surprising.any():
-        text += ": a sign that some know what most do not."
-        return Evidence("found", text, remedy, smallest(adjusted), tested > 1)
-    return Evidence("unknown", f"{text}.")
+    if p_value < ALPHA and panel.kind != "choice":
+        towards = (gap * (panel.scale.truth - panel.scale.centre))[p_values < ALPHA]
+        right, tried = int((towards > 0).sum()), int((~np.isnan(towards)).sum())
+        if tried >= FEWEST_TRUTHS and stats.binom.sf(right - 1, tried, 0.5) > 0.05:
+            text = f"On {out_of(surprising, tested)}, {what}, but that pointed to the truth on "
+            return Evidence("unknown", f"{text}only {right:,} of the {tried:,} that have one.")
+    if p_value < ALPHA:
+        text = f"On {out_of(surprising, tested)}, {what}: a sign that some know what most do not."
+        return Evidence("found", text, remedy, p_value)
+    return Evidence("unknown", "People’s predictions of each other give no clear sign either way.")
 
 
 def _confidence(panel: Panel) -> Evidence | None:
@@ -178,4 +213,6 @@ def _confidence(panel: Panel) -> Evidence | None:
     if p_value < ALPHA and link >= 0.1:
         remedy = "confidence_weighted gives the confident more say."
         return Evidence("found", f"The more confident know more: {figure}", remedy, p_value)
-    return Evidence("unknown", f"Confidence is a poor guide to who knows: {figure}", "", p_value)
+    return Evidence(
+        "unknown", f"Confidence is at best a weak guide to who knows: {figure}", "", p_value
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from aggregation.crowd import KINDS, Crowd, Flags, Floats, Ints, Kind
 from aggregation.diagnostics.scale import Scale
 from aggregation.diagnostics.statistics import ranks_within
+from aggregation.diagnostics.unlisted import widened, with_unlisted_truths
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.choices.tally import normalised, tally
 from aggregation.methods.numbers.grouped import Grouped
@@ -90,7 +91,7 @@ class Panel:
         settings = self.settings
         context = Context(settings.seed, settings.cost, level)
         found = run(METHODS[name], self.with_traps, context, settings.options.get(name))
-        return subset(found, _asked(self.with_traps))
+        return widened(subset(found, _asked(self.with_traps)), self.crowd.width)
 
     def applies(self, name: str) -> Flags:
         return answerable(METHODS[name], self.crowd)
@@ -99,17 +100,17 @@ class Panel:
 def panels(table: ResponseTable, result: Result, settings: Settings) -> list[Panel]:
     """One panel for each kind of question that the table has."""
     made = []
+    truths = dict(zip(table.questions["question"], table.questions["truth"], strict=True))
     for kind in (kind for kind in KINDS if kind in table.kinds):
         whole = table.crowd(kind)
         asked = _asked(whole)
         if asked.any():
             parts = [part for part in result.parts if part.crowd.kind == kind]
-            analysed = whole.at(settings.stage)
-            found = {part.method: subset(part.estimates, asked) for part in parts}
-            shown = {part.method: part.shown[asked] for part in parts}
-            made.append(
-                Panel(analysed.only(asked), whole.only(asked), analysed, settings, found, shown)
-            )
+            private = with_unlisted_truths(whole.only(asked), truths)
+            found = {p.method: widened(subset(p.estimates, asked), private.width) for p in parts}
+            shown = {p.method: p.shown[asked] for p in parts}
+            stage = settings.stage
+            made.append(Panel(private.at(stage), private, whole.at(stage), settings, found, shown))
     return made
 
 

@@ -10,7 +10,7 @@ from aggregation.crowd import Crowd, Floats, Ints
 from aggregation.methods.numbers.grouped import ratio
 
 MOST_PEOPLE = 30
-FEWEST_SHARED = 5
+FEWEST_SHARED = 10
 
 
 class Pairs(NamedTuple):

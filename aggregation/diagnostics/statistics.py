@@ -45,6 +45,16 @@ def smallest(p_values: Floats) -> float:
     return float(np.fmin.reduce(p_values, initial=np.nan))
 
 
+def any_real(p_values: Floats, level: float) -> tuple[int, float]:
+    """How many tests pass `level` by themselves, and the p-value of all of them being chance.
+
+    That is the smaller of two, doubled: Holm's for the best test, and the binomial for their count.
+    """
+    tests, passed = int((~np.isnan(p_values)).sum()), int((p_values < level).sum())
+    together = float(stats.binom.sf(passed - 1, tests, level)) if passed > 1 else 1.0
+    return passed, min(1.0, min(smallest(holm(p_values)), together) * min(tests, 2))
+
+
 def centred(values: Floats, sets: Grouped) -> Floats:
     return values - sets.mean(values)[sets.code]
 

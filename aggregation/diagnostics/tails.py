@@ -48,7 +48,8 @@ def check(panel: Panel) -> Iterator[Evidence]:
     heavy = np.minimum(excess[tested], 10).mean() >= SMALLEST_KURTOSIS
     outliers = (
         f"{percent(float(far[tested[crowd.question]].mean()))} of the answers lie over three "
-        "standard deviations from their median, against 0.3% under a bell curve."
+        "standard deviations (judged by the middle half) from their median, against "
+        "0.3% under a bell curve."
     )
     if p_value < ALPHA and (heavy or ((adjusted < ALPHA) & (pull > 1)).any()):
         worst = int(pull.argmax())

@@ -90,8 +90,8 @@ def capitalised(text: str) -> str:
 
 def p_text(p_value: float) -> str:
     if p_value < 0.001:
-        return "p < 0.001"
-    return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"
+        return "p\xa0<\xa00.001"
+    return f"p\xa0=\xa0{p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
 def when(condition: object, text: str) -> str:

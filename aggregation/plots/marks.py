@@ -25,7 +25,7 @@ def _floats(layer: Spec, name: str) -> Floats:
 def histogram(axes: Axes, layer: Spec, spec: Spec) -> Any:
     look, heights, edges = ROLES[layer["role"]], _floats(layer, "y"), _floats(layer, "edges")
     if layer.get("outline"):
-        return axes.stairs(heights, edges, color=look.colour, linewidth=1.4)
+        return axes.stairs(heights, edges, color=look.colour, linewidth=1.6, zorder=2.2)
     bars = axes.stairs(heights, edges, fill=True, color=look.fill, linewidth=0)
     axes.vlines(edges[1:-1], 0, np.minimum(heights[1:], heights[:-1]), color="white", linewidth=0.7)
     return bars

@@ -22,9 +22,9 @@ class Look(NamedTuple):
 
 ROLES = {
     "answers": Look("#5f7486", "-", "o", "#b9c8d4"),
-    "recommended": Look("#0072b2", "-", "o", "#0072b2"),
+    "recommended": Look("#0072b2", "-", "D", "#0072b2"),
     "plain": Look("#d55e00", (0, (4, 2)), "s", "#e69f00"),
-    "truth": Look("#000000", (0, (1, 1.4)), "D", "#000000"),
+    "truth": Look("#000000", (0, (1, 1.4)), "*", "#000000"),
     "revised": Look("#009e73", (0, (6, 1.5, 1, 1.5)), "^", "#00785a"),
     "other": Look("#cc79a7", (0, (2, 1)), "v", "#cc79a7"),
     "guide": Look("#7b8794", (0, (1, 2)), "x", "#7b8794"),

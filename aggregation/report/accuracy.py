@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
         charts["size"] = _crowd_size(panel)
     charts |= calibration_charts(panel, lead)
     if shown := gallery.add(panel.kind, charts):
-        yield part("", [each["alt"] for each in shown], shown, list(_by_study(panel, lead, known)))
+        yield part("", [], shown, list(_by_study(panel, lead, known)))
 
 
 def _estimates(panel: Panel, lead: Lead, known: Flags) -> Spec:
@@ -82,15 +83,13 @@ def _estimates(panel: Panel, lead: Lead, known: Flags) -> Spec:
     notes = [f"Showing {len(drawn)} of {len(truth):,} questions."] * (len(drawn) < len(truth))
     if off := int(((mean < limits[0]) | (mean > limits[1])).sum()):
         notes.append(f"{counted(off, 'plain mean is', 'plain means are')} off the chart.")
-    x, y = (
-        axis(
-            name + when(log, " (log scale)"),
-            log=log,
-            limits=limits,
-            format="percent" if panel.kind == "probability" else "number",
-        )
-        for name in ("Truth", "Estimate")
-    )
+    shared: dict[str, Any] = {
+        "log": log,
+        "format": "percent" if panel.kind == "probability" else "number",
+    }
+    across = padded(truth.min(), truth.max(), log, 0.1)
+    x = axis("Truth" + when(log, " (log scale)"), limits=across if log else limits, **shared)
+    y = axis("Estimate" + when(log, " (log scale)"), limits=limits, **shared)
     return chart("Estimate against truth", alt, x, y, layers, note=" ".join(notes))
 
 

@@ -103,7 +103,7 @@ def _cards(
 ) -> list[Piece]:
     cards = {}
     for panel, lead in study.kinds:
-        maker = Cards(panel, lead, history, provisional)
+        maker = Cards(panel, lead, study.reasons[panel.kind], history, provisional)
         for code, name in enumerate(panel.names):
             if len(cards) % 500 == 0:
                 progress("Describing the questions", 0.5 * len(cards) / len(study.asked))

@@ -114,7 +114,7 @@ def _of_confidence(panel: Panel) -> Spec | None:
         f"The least confident answers were closer to the truth than {percent(y[0])} of the others, "
         f"and the most confident closer than {percent(y[-1])}.",
         axis("Stated confidence", format="percent", limits=[-0.03, 1.03]),
-        axis("Share of others beaten", format="percent", limits=[0, 1]),
+        axis("Others who were further off", format="percent", limits=[0, 1]),
         [
             layer("rule", "Confidence tells nothing", "guide", y=0.5),
             layer("line", "People", x=x, y=y, markers=True),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -28,14 +30,24 @@ from aggregation.report.leading import Lead
 from aggregation.report.number_charts import NumberCharts
 from aggregation.report.pieces import Gallery, Piece, table
 from aggregation.report.readings import Reading, Writer, differs
+from aggregation.report.reasons import without_private
+
+_P_VALUE = re.compile(r"\bp = [\d.e-]*\d")
 
 
 class Cards:
     """The cards of one panel. What is costly is worked out once, for all its questions."""
 
-    def __init__(self, panel: Panel, lead: Lead, history: History, provisional: bool) -> None:
+    def __init__(
+        self, panel: Panel, lead: Lead, reasons: dict[int, str], history: History, provisional: bool
+    ) -> None:
         self.panel, self.lead, self.history, self.provisional = panel, lead, history, provisional
         self.writer = Writer(panel)
+        # The summary gives the usual reason once, and its table the exceptions.
+        usual = Counter(reasons.values()).most_common(1) if lead.primary == "auto" else []
+        self.exceptions = {
+            code: reason for code, reason in reasons.items() if not usual or reason != usual[0][0]
+        }
         self.leading = Reading(lead.found, self.writer)
         self.plain = Reading(panel.plain, self.writer)
         self.readings = {name: Reading(found, self.writer) for name, found in panel.found.items()}
@@ -78,6 +90,8 @@ class Cards:
             "upper": plain(leading.upper[code]),
             "answer": leading.answers[code] + when(estimate is not None, unit),
             "uncertainty": self._uncertainty(code),
+            "reason": self.exceptions.get(code, ""),
+            "private_answer": self._private(code),
             "plain_name": self.plain_name,
             "plain_estimate": self.plain.estimates[code],
             "plain_answer": self.plain.answers[code] + when(n, unit),
@@ -104,6 +118,21 @@ class Cards:
             return text and f"{when(status == 'tie', 'each ')}{text} likely to be right"
         return f"{self.interval}: {text}" if text else "no interval can be given"
 
+    def _private(self, code: int) -> str:
+        """What the first answers alone give, where the recommendation draws on revisions."""
+        private = self.lead.found.details.get("private")
+        value = None if private is None else private[code]
+        if isinstance(value, str):
+            return "a tie" if value and value not in self.writer.options[code] else value
+        return "" if value is None or math.isnan(value) else self.writer.value(code, float(value))
+
+    def _note(self, reading: Reading, code: int) -> str:
+        """A method knows nothing of the other questions' tests, nor that the study is open."""
+        note = reading.notes[code].replace("'", "’")
+        if "p = " not in note:
+            return note
+        return _P_VALUE.sub(rf"\g<0>, unadjusted{when(self.provisional, ' and provisional')}", note)
+
     def _outcome(self, code: int) -> str:
         """How the recommended answer fared."""
         truth, estimate = float(self.panel.crowd.truth[code]), self.leading.estimates[code]
@@ -111,18 +140,20 @@ class Cards:
             return ""
         if not isinstance(estimate, float):
             if self.writer.truth(code) not in self.leading.winners[code]:
-                return "the recommendation is wrong"
-            return "one of the tied options" if estimate is None else "the recommendation is right"
+                return "recommendation wrong"
+            return "one of the tied options" if estimate is None else "recommendation right"
         if self.panel.kind == "probability" and truth in (0, 1):
             if estimate == 0.5:
-                return "the forecast took no side"
-            return f"the forecast leant the {'right' if (estimate > 0.5) == truth else 'wrong'} way"
+                return "forecast took no side"
+            return f"forecast leant the {'right' if (estimate > 0.5) == truth else 'wrong'} way"
         if math.isclose(estimate, truth, rel_tol=1e-12):
-            return "the estimate is exact"
+            return "estimate exact"
         if self.panel.scale.log[code] and estimate > 0 and truth > 0:
-            return f"the estimate is {ratio_gap(estimate / truth)}"
-        gap = self.writer.value(code, abs(estimate - truth)).replace("%", " points")
-        return f"the estimate is {gap} too {'high' if estimate > truth else 'low'}"
+            return f"estimate {ratio_gap(estimate / truth)}"
+        gap = number(abs(estimate - truth), self.writer.resolution[code], digits=2)
+        if self.panel.kind == "probability":
+            gap = f"{number(100 * abs(estimate - truth), digits=2)} points"
+        return f"estimate {gap} too {'high' if estimate > truth else 'low'}"
 
     def _remarks(self, code: int) -> Iterator[tuple[str, str]]:
         n = self.panel.crowd.counts[code]
@@ -134,16 +165,14 @@ class Cards:
         yield "Why this method", self._why(code)
         if n > 1 and self.leading.statuses[code] != "insufficient":
             yield f"Against the {self.plain_name}", self._against_plain(code)
-        private = self.lead.found.details.get("private")
-        if private is not None and private.dtype.kind == "f" and not math.isnan(private[code]):
-            before = self.writer.value(code, float(private[code]))
-            yield "Before any influence", f"The private answers alone give {before}."
         for method, (raw, adjusted) in self.tests.items():
             if not math.isnan(raw[code]):
                 yield self._test(code, method, float(raw[code]), float(adjusted[code]))
 
     def _why(self, code: int) -> str:
-        primary, note = self.lead.primary, self.leading.notes[code]
+        primary, note = self.lead.primary, self._note(self.leading, code)
+        if self._private(code):
+            note = without_private(note)
         if not self.lead.by_primary[code]:
             return f"The preregistered method, {primary}, does not apply to this question. {note}"
         if primary == "auto":
@@ -168,7 +197,8 @@ class Cards:
             return f"Much the same: the mean, {answer}, lies within the interval."
         where = "above" if estimate > recommended else "below"
         if self.panel.scale.log[code] and estimate >= 3 * recommended > 0:
-            where = f"{number(estimate / recommended, digits=2)} times as large, far above"
+            times = number(estimate / recommended, digits=2)
+            return f"It differs: the mean, {answer}, is {times} times the recommended answer."
         what = "the interval" if self.leading.uncertainties[code] else "the recommended answer"
         return f"It differs: the mean, {answer}, is {where} {what}."
 
@@ -203,7 +233,7 @@ class Cards:
             )
             for name, reading in self.readings.items()
             if self.panel.shown[name][code]
-            for note in [reading.notes[code]]
+            for note in [self._note(reading, code)]
         ]
         sureness = "Chance that it is right" if self.panel.kind == "choice" else self.interval
         caption = f"Each method’s estimate for {self.panel.names[code]}"

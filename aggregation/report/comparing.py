@@ -12,7 +12,7 @@ from aggregation.comparison import RANDOM_PERSON
 from aggregation.costs import Cost, parse_cost
 from aggregation.diagnostics.convexity import cost_name
 from aggregation.diagnostics.panel import Panel
-from aggregation.diagnostics.wording import capitalised, counted, number, percent, when
+from aggregation.diagnostics.wording import capitalised, number, out_of, percent, when
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Gallery, Piece, padded, part, table
@@ -32,19 +32,18 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
         rows = rows.assign(method=rows["method"].replace(RANDOM_PERSON, ONE_PERSON))
         count = int(rows["questions"].max())
         complete = rows[rows["questions"] == count]
-        finding = _finding(complete, cost, lead, panel)
-        spec = _chart(complete, cost, lead, panel, finding)
+        spec = _chart(complete, cost, lead, panel, _finding(complete, cost, lead, panel))
         opening = (
-            f"Each method is scored by {cost_name(cost)} on the {counted(count, 'question')} with "
+            f"Each method is scored by {cost_name(cost)} on {out_of(count, count)} with "
             f"a known truth; {'higher' if cost.higher_is_better else 'lower'} is better. No method "
             "saw the truth of a question that it answered."
         )
-        caution = "The best of many methods is partly lucky, so do not pick one from this list."
+        caution = "The best of many methods is partly lucky, so choosing it afterwards flatters it."
         if count < FEW_QUESTIONS:
             caution = "With so few questions the order is largely luck."
         yield part(
             "",
-            [opening, f"{finding} {caution}"],
+            [f"{opening} {caution}"],
             gallery.add(panel.kind, {f"scores-{cost.name.replace('_', '-')}": spec}),
             [_table(rows, cost, study.settings.level)],
             " ".join(note for note in study.comparison.notes if cost.label in note),
@@ -96,11 +95,17 @@ def _chart(rows: pd.DataFrame, cost: Cost, lead: Lead, panel: Panel, alt: str) -
 
 def _table(rows: pd.DataFrame, cost: Cost, level: float) -> Piece:
     write = _writer(cost)
+    factor = 100 if cost.name == "accuracy" else 1
+    # All gains have the same decimals, so that they can be compared down the column.
+    typical = float(rows["score"].abs().median()) * factor
+    decimals = max(2 - math.floor(math.log10(typical)), 0) if typical > 0 else 3
 
     def gain(value: float) -> str:
-        return (
-            (when(value > 0, "+") + write(value).removesuffix("%")) if math.isfinite(value) else ""
-        )
+        if not math.isfinite(value):
+            return ""
+        if decimals > 8 or abs(value) > 1e12:
+            return when(value > 0, "+") + write(value)
+        return f"{value * factor:+z,.{decimals}f}".replace("-", "−")
 
     def cells(row: Any) -> list[str]:
         ends = [gain(row.over_plain_lower), gain(row.over_plain_upper)]

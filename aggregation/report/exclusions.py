@@ -8,6 +8,7 @@ import numpy as np
 
 from aggregation.diagnostics.panel import Panel, panels
 from aggregation.diagnostics.wording import counted, out_of, when
+from aggregation.errors import InputError
 from aggregation.report.leading import Lead, lead_of
 from aggregation.report.pieces import Piece, part, table
 from aggregation.report.readings import Reading, Writer, answered, differs
@@ -36,7 +37,10 @@ def parts(study: Study) -> list[Piece]:
     if not study.thorough and len(study.table.responses) > QUICK_ROWS:
         later = "Their effect is worked out when the study closes, or is analysed on demand."
         return [part("", [f"{text} {later}"], tables=[reasons])]
-    changes = sorted(_changes(study), key=lambda change: change[:2])
+    try:
+        changes = sorted(_changes(study), key=lambda change: change[:2])
+    except InputError as error:
+        return [part("", [f"{text} They cannot be analysed: {error}"], tables=[reasons])]
     marked = sum(not unchanged for unchanged, *_ in changes)
     total = sum(panel.crowd.n_questions for panel, _ in study.kinds)
     effect = "With them, every recommended answer would be the same."

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from aggregation.crowd import Crowd
 from aggregation.diagnostics.dependence import group_correlation
@@ -51,12 +52,11 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
                 charts["weights"] = weights_chart(weights, "Answers")
             charts["errors"] = _cumulative_errors(crowd, scale)
         shown = gallery.add(panel.kind, charts)
-        text = [each["alt"] for each in shown if not each["key"].endswith("weights")]
-        yield part("What social influence did", [_effect(errors, crowd), *text], shown)
+        yield part("What social influence did", [_effect(errors, crowd)], shown)
 
 
 def _decomposition(errors: pd.DataFrame, crowd: Crowd, scale: Scale | None) -> Piece:
-    first = errors.iloc[0]
+    first, count = errors.iloc[0], errors.attrs["questions"]
     text = "With no truth known, only diversity and variance can be measured."
     if first["individual"] > 0:
         cancelled = percent(first["diversity"] / first["individual"])
@@ -64,9 +64,11 @@ def _decomposition(errors: pd.DataFrame, crowd: Crowd, scale: Scale | None) -> P
             "A person’s squared error is the error of the crowd’s average plus the crowd’s "
             f"diversity. Here averaging cancels {cancelled} of a typical person’s error."
         )
-        if first["crowd"] > 1e-12 * first["individual"]:
+        if first["crowd"] * count <= first["variance"] * special.chdtri(count, 0.05):
+            text += " What remains is no more than the luck of who was asked could explain."
+        elif first["crowd"] > 1e-12 * first["individual"]:
             bias = first["bias"] / first["crowd"]
-            text += f" Of what remains, {percent(bias)} is bias, so asking more people would help "
+            text += f" Of what remains, {percent(bias)} is bias, so more people would help "
             text += "little." if bias > 0.75 else "somewhat." if bias > 0.25 else "a good deal."
     elif first["individual"] == 0:
         text = "Every first answer was right."
@@ -78,7 +80,13 @@ def _decomposition(errors: pd.DataFrame, crowd: Crowd, scale: Scale | None) -> P
             rows.append([label, *(number(round(v, 15), digits=3) for v in values), change])
     stages = [f"{stage.title()} answers" for stage in errors.index]
     units = "Brier scores" if scale is None else f"Squared errors in {UNITS[scale.footing]}"
-    note = f"{units}, averaged over {counted(errors.attrs['questions'], 'question')}."
+    note = f"{units}{when(count > 1, f', averaged over {count:,} questions')}."
+    if crowd.kind == "probability" and np.isin(crowd.truth, (0, 1)).any():
+        note += " For events, “bias” includes what nobody could have foreseen."
+    if (errors["variance"] > errors["crowd"]).any():
+        note += (
+            " Where the variance exceeds the error, the crowd was luckier than is to be expected."
+        )
     if len(errors) > 1:
         who = "saw a cue and answered again" if crowd.has("cue").any() else "answered again"
         note += f" Every column has the same people: those who {who}."

@@ -13,10 +13,19 @@ from aggregation.diagnostics.wording import capitalised, counted, listed, percen
 from aggregation.registry import METHODS
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Piece
+from aggregation.report.reasons import told
 from aggregation.report.references import REFERENCES, SOURCES
 from aggregation.report.study import Study
 
 _KINDS = {"number": "numerical", "choice": "multiple-choice", "probability": "probability"}
+# Words in the notes of `auto`, and the work that each rests on.
+_BUILDS_ON = {
+    "surprisingly popular": SOURCES["surprisingly_popular"],
+    "by their skill": SOURCES["dawid_skene"],
+    "resisted": SOURCES["resistant"],
+    "pivot": SOURCES["minimal_pivot"],
+    **{name: source for name, source in SOURCES.items() if "_" in name or name == "debiased"},
+}
 
 
 def paper(study: Study, cards: Sequence[Piece], provisional: bool) -> Piece:
@@ -45,7 +54,7 @@ def _design(study: Study) -> Iterator[str]:
         "answered a second time": given("revised") and not given("cue"),
     }
     if done := [extra for extra, present in extras.items() if present]:
-        yield f"Where asked, participants also {listed(done)}."
+        yield f"Participants also {listed(done)}."
     if len(excluded := study.excluded):
         people = counted(excluded["participant"].nunique(), "participant")
         reasons = excluded.groupby("reason")["participant"].nunique()
@@ -60,10 +69,7 @@ def _analysis(study: Study, cards: Sequence[Piece], provisional: bool) -> Iterat
     stage = "Answers" if settings.stage == "private" else f"The {settings.stage} answers"
     yield f"{stage} were aggregated with crowdlab {version('crowdlab')} (seed {settings.seed})."
     for panel, lead in study.answered:
-        subject = "the crowd’s answer"
-        if len(study.answered) > 1:
-            subject = f"for {_KINDS[panel.kind]} questions, {subject}"
-        yield f"{capitalised(subject)} was {_method(panel, lead)}."
+        yield _method(study, panel, lead)
     if any((~np.isnan(values_of(lead.found, "lower"))).any() for _, lead in study.answered):
         grouped = any(panel.crowd.has("group").any() for panel, _ in study.answered)
         yield (
@@ -95,21 +101,24 @@ def _analysis(study: Study, cards: Sequence[Piece], provisional: bool) -> Iterat
 
 def _described(name: str) -> str:
     summary = METHODS[name].summary
-    details = (
-        [summary[0].lower() + summary[1:], *[SOURCES[name]] * (name in SOURCES)]
-        if name in SOURCES
-        else [summary[0].lower() + summary[1:]]
+    source = when(name in SOURCES, f"; {SOURCES.get(name)}")
+    return f"“{name}” ({summary[0].lower()}{summary[1:]}{source})"
+
+
+def _method(study: Study, panel: Panel, lead: Lead) -> str:
+    subject = "the crowd’s answer"
+    if len(study.answered) > 1:
+        subject = f"for {_KINDS[panel.kind]} questions, {subject}"
+    subject = capitalised(subject)
+    lines = told(panel, study.reasons[panel.kind])
+    sources = sorted(
+        {source for word, source in _BUILDS_ON.items() if word in " ".join(lines).lower()}
     )
-    return f"“{name}” ({'; '.join(details)})"
-
-
-def _method(panel: Panel, lead: Lead) -> str:
-    automatic = "chosen by crowdlab’s default rule, “auto”, from what the data held"
+    cited = when(sources, f" (building on {'; '.join(sources)})")
+    rule = f"the default rule, “auto”, which picks a method to suit the data{cited}."
     if lead.primary == "auto" or not lead.by_primary.any():
-        return automatic
-    text = f"given by the preregistered method {_described(lead.primary)}"
-    if others := int((~lead.by_primary).sum()):
-        text += (
-            f"; on the {counted(others, 'question')} that it does not apply to, it was {automatic}"
-        )
-    return text
+        return " ".join([f"{subject} came from {rule}", *lines])
+    text = f"{subject} came from the preregistered method, {_described(lead.primary)}."
+    if not study.reasons[panel.kind]:
+        return text
+    return " ".join([text, f"Where that did not apply, we used {rule}", *lines])

@@ -8,11 +8,10 @@ import numpy as np
 
 from aggregation.crowd import Crowd, Floats, Ints
 from aggregation.diagnostics.panel import Panel, performance
-from aggregation.diagnostics.people import confusion, correlations
+from aggregation.diagnostics.people import FEWEST_SHARED, confusion, correlations
 from aggregation.diagnostics.scale import Scale
 from aggregation.diagnostics.statistics import ranks_within
 from aggregation.diagnostics.wording import counted, number, percent, quoted
-from aggregation.estimates import Estimates
 from aggregation.methods.numbers.grouped import Grouped
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.report.leading import Lead
@@ -24,7 +23,11 @@ FEWEST_FOR_MATRIX = 10
 MOST_OPTIONS = 12
 LISTED = 5
 EVIDENCE_OF_A_PRIOR = 5
-ESTIMATED = ("skill", "weight", "resistance")
+
+_NO_PAIRS = (
+    f"Correlations between people need {FEWEST_SHARED} or more questions that they share; for "
+    "choices, questions with known truth."
+)
 
 
 def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[Piece]:
@@ -44,32 +47,36 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
     )
     names = crowd.participants[rated].to_numpy(dtype=str)
     ranked = rated[np.lexsort((names, -shrunk[rated].round(12)))]
-    measure = _measure(panel, against_truth)
-    charts = {"skill": _skills(skill[rated], measure), "pairs": _pairs(crowd, against_truth)}
+    measure, deed = _measure(panel, against_truth)
+    charts = {"skill": _skills(skill[rated], measure, deed), "pairs": _pairs(crowd, against_truth)}
     if panel.kind == "choice":
         charts |= _confusions(panel, lead, ranked)
     shown = gallery.add(panel.kind, charts)
-    text = [each["alt"] for each in shown if "person" not in each["key"]]
-    listing = _listing(panel, ranked, people.counts, skill, measure)
+    text = [] if charts["pairs"] else [_NO_PAIRS]
+    listing = _listing(panel, lead, ranked, people.counts, skill, measure)
     note = "The order allows for how many answers each gave. Luck plays a part in it."
     if not against_truth:
         note += " With few truths, skill is judged by the consensus, which may itself be wrong."
     yield part("", text, shown, [listing], note)
 
 
-def _measure(panel: Panel, against_truth: bool) -> str:
+def _measure(panel: Panel, against_truth: bool) -> tuple[str, str]:
+    """The name of the score, and what a person with that score did."""
+    if panel.kind == "choice" and against_truth:
+        return "Share of answers right", "got {} right"
     if panel.kind == "choice":
-        return "Share of answers right" if against_truth else "Share of others who agree"
-    return "Share of others beaten" if against_truth else "Share of others further from the median"
+        return "Share of others who agree", "agreed with {} of the others"
+    aim = "truth" if against_truth else "median"
+    return (
+        f"Share of others further from the {aim}",
+        f"was closer to the {aim} than {{}} of the others",
+    )
 
 
-def _skills(skill: Floats, measure: str) -> Spec:
+def _skills(skill: Floats, measure: str, deed: str) -> Spec:
     edges = np.linspace(0, 1, 21)
     low, middle, high = (percent(each) for each in np.quantile(skill, [0.1, 0.5, 0.9]))
-    alt = (
-        f"For the typical participant the {measure.lower()} is {middle}; for most it lies between "
-        f"{low} and {high}."
-    )
+    alt = f"The typical person {deed.format(middle)}. Most scored between {low} and {high}."
     heights = np.histogram(np.clip(skill + 1e-9, 0, 1), edges)[0]
     return chart(
         "Participants’ skill",
@@ -95,7 +102,7 @@ def _pairs(crowd: Crowd, against_truth: bool) -> Spec | None:
         values, what = Scale(crowd).errors(crowd.answer, crowd.question), "errors"
     else:
         values = ranks_within(crowd.answer, crowd.question, crowd.n_questions)
-        what = "departures from the crowd"
+        what = "deviations"
     pairs = correlations(crowd, values)
     links = np.where(np.eye(len(pairs.people), dtype=bool), np.nan, pairs.values)
     if len(links) < 3 or np.isnan(links).all():
@@ -107,12 +114,13 @@ def _pairs(crowd: Crowd, against_truth: bool) -> Spec | None:
     shared = int(np.median(pairs.shared[~np.isnan(links)]))
     low, middle, high = (number(round(each, 2)) for each in np.nanquantile(links, [0.1, 0.5, 0.9]))
     alt = (
-        f"Among the {len(names)} most active people, the {what} of a typical pair correlate at "
-        f"{middle}, and those of most pairs at between {low} and {high}."
+        f"The {what} of a typical pair correlate at {middle}, and those of most pairs at between "
+        f"{low} and {high}."
     )
     note = (
-        f"Purple pairs go together and orange ones oppose; grey is unknown. A pair shares about "
-        f"{shared:,} questions, so chance alone gives values up to "
+        f"The {len(names)} people with most answers. Purple pairs go together and orange ones "
+        f"oppose; grey is unknown. A pair shares about {shared:,} questions, so chance alone "
+        "often gives values up to "
         f"±{min(2 / np.sqrt(shared), 1):.1f}."
     )
     cells = layer("heatmap", "Correlation", values=links[order][:, order].round(3), limits=[-1, 1])
@@ -157,7 +165,7 @@ def _confusions(panel: Panel, lead: Lead, ranked: Ints) -> dict[str, Spec | None
                 f"{percent(mistakes.max())} of the answers were {quoted(options[column])}."
             )
         charts[key] = chart(
-            f"Confusion matrix of {label}",
+            f"Confusion matrix: {label}",
             alt,
             axis("Answer given", categories=options),
             axis(name, categories=options),
@@ -168,18 +176,19 @@ def _confusions(panel: Panel, lead: Lead, ranked: Ints) -> dict[str, Spec | None
     return charts
 
 
-def _listing(panel: Panel, ranked: Ints, counts: Ints, skill: Floats, measure: str) -> Piece:
+def _listing(
+    panel: Panel, lead: Lead, ranked: Ints, counts: Ints, skill: Floats, measure: str
+) -> Piece:
     places = np.arange(len(ranked))
     caption = "Participants, best first"
     if len(ranked) > 2 * LISTED:
         places = np.r_[places[:LISTED], places[-LISTED:]]
         caption = f"The {LISTED} best and {LISTED} weakest of {len(ranked):,} participants"
-    estimated = {
-        f"{column.title()} by {method}": found.participants[column]
-        for column in ESTIMATED
-        for method, found in [_first_with(panel, column)]
-        if found is not None
-    }
+    estimated = {}
+    if "skill" in lead.found.participants:
+        estimated["Skill as the method estimated it"] = lead.found.participants["skill"]
+    if "resistant" in panel.found and "resistance" in panel.found["resistant"].participants:
+        estimated["Resistance to the cue"] = panel.found["resistant"].participants["resistance"]
     rows = [
         [
             str(panel.crowd.participants[person]),
@@ -191,8 +200,3 @@ def _listing(panel: Panel, ranked: Ints, counts: Ints, skill: Floats, measure: s
         for place, person in zip(places, ranked[places], strict=True)
     ]
     return table(caption, ["Participant", "Rank", "Scored answers", measure, *estimated], rows)
-
-
-def _first_with(panel: Panel, column: str) -> tuple[str, Estimates | None]:
-    having = ((name, each) for name, each in panel.found.items() if column in each.participants)
-    return next(having, ("", None))

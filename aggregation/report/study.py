@@ -11,6 +11,7 @@ import pandas as pd
 from aggregation.comparison import Comparison, score
 from aggregation.diagnostics.panel import Panel
 from aggregation.report.leading import Lead
+from aggregation.report.reasons import reasons
 from aggregation.result import Result
 from aggregation.settings import Settings
 from aggregation.table import ResponseTable
@@ -71,6 +72,11 @@ class Study:
             }
             for place, (name, text, unit, study) in enumerate(zip(*columns, strict=True))
         }
+
+    @cached_property
+    def reasons(self) -> dict[str, dict[int, str]]:
+        """For each kind, why `auto` answered each question as it did."""
+        return {panel.kind: reasons(panel, lead) for panel, lead in self.kinds}
 
     @cached_property
     def comparison(self) -> Comparison:

@@ -7,11 +7,12 @@ import numpy as np
 from aggregation.costs import COSTS
 from aggregation.crowd import Flags
 from aggregation.diagnostics.panel import KIND_NAMES, Panel, values_of
-from aggregation.diagnostics.wording import counted, number, out_of, percent, when
+from aggregation.diagnostics.wording import counted, number, out_of, percent, quoted, when
 from aggregation.estimates import Estimates
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Piece
-from aggregation.report.readings import answered, differs
+from aggregation.report.readings import Reading, Writer, answered, differs
+from aggregation.report.reasons import told
 from aggregation.report.study import Study
 from aggregation.scoring import Judge
 
@@ -31,6 +32,8 @@ def summary(study: Study) -> Piece:
     return {
         "figures": [{"label": label, "value": f"{value:,}"} for label, value in figures.items()],
         "headlines": _headlines(study),
+        "reasons": [line for panel, _ in study.answered if (line := _why(study, panel))],
+        "intervals": _about_intervals(study),
         "plain_heading": " or ".join(headings).capitalize(),
         "has_truths": truths > 0,
         "notes": list(study.result.notes),
@@ -52,18 +55,40 @@ def _headlines(study: Study) -> list[str]:
         lines.append(f"The {study.settings.stage} answers were analysed, not the private ones.")
     for panel, lead in study.answered:
         prefix = f"{KIND_NAMES[panel.kind]}. " if len(study.answered) > 1 else ""
+        if answered(lead.found).sum() == (panel.crowd.counts > 0).sum() == 1:
+            lines.append(prefix + _only_question(panel, lead))
+            continue
         plain = "the majority" if panel.kind == "choice" else "the plain mean"
         differing = out_of(
             int(differs(lead.found, panel.plain).sum()), int(answered(lead.found).sum())
         )
-        text = f"{prefix}The recommended answer differs from {plain} on {differing}."
-        lines.append(f"{text} {against_truth(panel, lead)}".strip())
-    if any((~np.isnan(values_of(lead.found, "lower"))).any() for _, lead in study.answered):
-        lines.append(_about_intervals(study))
+        clearly = when(panel.kind != "choice", "clearly ")
+        text = f"{prefix}The recommended answer differs {clearly}from {plain} on {differing}."
+        lines.append(f"{text} {_against_truth(panel, lead)}".strip())
     return lines
 
 
-def against_truth(panel: Panel, lead: Lead) -> str:
+def _why(study: Study, panel: Panel) -> str:
+    if len(study.people) < 2 or not (lines := told(panel, study.reasons[panel.kind])):
+        return ""
+    subject = KIND_NAMES[panel.kind].lower() if len(study.answered) > 1 else "what the data holds"
+    return " ".join([f"The default rule, auto, picks a method to suit {subject}.", *lines])
+
+
+def _only_question(panel: Panel, lead: Lead) -> str:
+    writer, code = Writer(panel), int(panel.crowd.counts.argmax())
+    ours, theirs = (Reading(found, writer).answers[code] for found in (lead.found, panel.plain))
+    truth = writer.truth(code)
+    if panel.kind == "choice":
+        ours, theirs, truth = quoted(ours), quoted(theirs), when(truth, quoted(truth))
+    plain = "the majority’s" if panel.kind == "choice" else "the plain mean"
+    theirs = "the same" if ours == theirs else theirs
+    text = f"The recommended answer is {ours}, and {plain} is {theirs}."
+    happening = panel.kind == "probability" and panel.crowd.truth[code] in (0, 1)
+    return text + when(truth, f" The {'event' if happening else 'truth is'} {truth}.")
+
+
+def _against_truth(panel: Panel, lead: Lead) -> str:
     known = panel.known & answered(lead.found)
     if not (count := int(known.sum())):
         return ""
@@ -98,6 +123,8 @@ def right_answers(panel: Panel, found: Estimates, where: Flags) -> float:
 
 
 def _about_intervals(study: Study) -> str:
+    if all(np.isnan(values_of(lead.found, "lower")).all() for _, lead in study.answered):
+        return ""
     text = (
         "An interval shows how far the answer could move if other people of the same sort were "
         "asked. It cannot allow for an error that they all share."
