@@ -21,9 +21,6 @@ from aggregation.methods.numbers.pooling import FIRST_LEEWAY, REVISED_LEEWAY, ex
 from aggregation.methods.numbers.revisions import Stages, resistant_subgroup, stages
 from aggregation.running import merge
 
-CLEARLY = 2
-"""A cluster replaces the estimate only if it costs this many standard errors less."""
-
 
 def auto(crowd: Crowd, context: Context) -> Estimates:
     """The best estimate that the answers alone support; the note says how it was made.
@@ -122,7 +119,9 @@ def _prefer_cluster(
         saving -= cost(cluster.value[question], crowd.answer)
         gain = by_question.mean(saving)
         error = np.sqrt(by_question.sum((saving - gain[question]) ** 2))
-    better = allowed & (gain * crowd.counts > CLEARLY * error) & (gain > 0)
+    # Under a threshold, the best of n chance clusters already saves √(2 ln n) standard errors.
+    clearly = np.sqrt(2 * np.log(np.maximum(crowd.counts, 3))) if cost.name == "threshold" else 2
+    better = allowed & (gain * crowd.counts > clearly * error) & (gain > 0)
     if better.any():
         replacing(found, better, least_costly(crowd.only(better), context, cost))
     chosen = f"Used the cluster of answers that costs least under {cost}, where averaging can lose."

@@ -13,7 +13,7 @@ from aggregation.estimates import Context, Estimates
 from aggregation.methods.numbers.averages import average, within_answers
 from aggregation.methods.numbers.fences import fenced, quartiles
 from aggregation.methods.numbers.finishing import mapped, number_method, on_log_scale
-from aggregation.methods.numbers.grouped import Grouped
+from aggregation.methods.numbers.grouped import Grouped, Sorted
 from aggregation.methods.numbers.quantiles import quantile
 from aggregation.methods.numbers.scales import note_scale, off_scale, workable_scale
 from aggregation.methods.numbers.summits import Landscape, best, climb, spaced, totals
@@ -26,9 +26,10 @@ _MOST_TRIED = 1024
 def mode(crowd: Crowd, context: Context, *, smoothing: float = 1.0) -> Estimates:
     """The peak of the answers' density, for a crowd with a cluster of people who know.
 
-    The density is a sum of normal curves of width smoothing·0.9·min(sd, IQR/1.34)·n^(−1/5)
-    (Silverman 1986), over the logarithms on a log scale. If the quartiles coincide, they are the
-    mode. See Laan, Madirolas and de Polavieja (2017), sections 5.2 and 6.
+    The density is a sum of normal curves of width smoothing·0.9·s·n^(−1/5), over the logarithms on
+    a log scale. The spread s is min(sd, IQR/1.34) (Silverman 1986), narrowed up to fivefold where a
+    quarter of the answers lie very close together. If the quartiles coincide, they are the mode.
+    See Laan, Madirolas and de Polavieja (2017), sections 5.2 and 6.
 
     >>> crowd = crowd_of([10, 25, 40, 55, 99, 100, 100, 101])
     >>> mode(crowd, Context(), smoothing=0.2).value.round(3).tolist()
@@ -39,12 +40,8 @@ def mode(crowd: Crowd, context: Context, *, smoothing: float = 1.0) -> Estimates
     usable, values, log = workable_scale(crowd)
     by_question, question = Grouped.questions(usable), usable.question
     ordered = by_question.sorted(values)
-    middle, (low, high) = ordered.quantile(0.5), quartiles(ordered)
-    tame = fenced(by_question, values, ordered)
-    unit = by_question.unit(tame)
-    tame = tame / unit[question]
-    deviation = np.sqrt(by_question.mean((tame - by_question.mean(tame)[question]) ** 2))
-    spread = np.minimum(deviation, (high / unit - low / unit) / 1.34)
+    middle, unit = ordered.quantile(0.5), by_question.unit(fenced(by_question, values, ordered))
+    spread = _spread(by_question, values, ordered, unit)
     width = smoothing * 0.9 * spread * np.maximum(usable.counts, 1) ** -0.2
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         scores = (values / unit[question] - (middle / unit)[question]) / width[question]
@@ -53,6 +50,23 @@ def mode(crowd: Crowd, context: Context, *, smoothing: float = 1.0) -> Estimates
     found = mapped(found, lambda score: off_scale((middle / unit + score * width) * unit, log))
     note_scale(crowd, found, log)
     return within_answers(usable, found)
+
+
+def _spread(by_question: Grouped, values: Floats, ordered: Sorted, unit: Floats) -> Floats:
+    """The spread that sets the smoothing, in multiples of `unit`."""
+    question, counts = by_question.code, by_question.counts
+    tame = fenced(by_question, values, ordered) / unit[question]
+    deviation = np.sqrt(by_question.mean((tame - by_question.mean(tame)[question]) ** 2))
+    low, high = quartiles(ordered)
+    usual = np.minimum(deviation, (high / unit - low / unit) / 1.34)
+    # That rule is made for one bell, and would blur a tight cluster into its neighbours.
+    owner = np.repeat(np.arange(by_question.size), counts)
+    ends = np.arange(len(values)) + np.maximum(counts // 4, 4)[owner]
+    starts = np.flatnonzero(ends < (ordered.starts + counts)[owner])
+    halves = ordered.values[ends[starts]] / 2 - ordered.values[starts] / 2
+    with np.errstate(over="ignore"):
+        quarter = Grouped(owner[starts], by_question.size).min(halves) / unit * 2
+        return np.maximum(np.fmin(usual, 3 * quarter), usual / 5)
 
 
 def _bell(distance: Floats) -> Floats:

@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from aggregation.estimates import Context
+from aggregation.methods.numbers.averages import mean, median
+from aggregation.methods.numbers.bootstrap import student
+from aggregation.methods.numbers.example import crowd_of
+from benchmarks.intervals import CASES, coverage, population_value
+
+BY_NAME = {case.name: case for case in CASES}
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "sizes"),
+    [
+        ("normal", "mean", (2, 5, 10, 200)),
+        ("normal", "median", (2, 3, 5, 10, 200)),
+        ("normal", "trimmed_mean", (10, 30)),
+        ("normal", "confidence_weighted", (5, 30)),
+        ("normal", "mode", (3, 30)),
+        ("lognormal", "auto", (5, 30, 200)),
+        ("lognormal", "mean", (30,)),
+        ("lognormal", "geometric_mean", (5, 30)),
+        ("groups of ten", "auto", (20, 50, 100)),
+        ("groups of ten", "mean", (20, 50, 100)),
+        ("probabilities", "log_odds_mean", (5, 30)),
+        ("predictions", "auto", (10, 200)),
+        ("predictions", "minimal_pivot", (10,)),
+        ("predictions", "knowledge_weighted", (10, 30)),
+        ("predictions", "surprising_overshoot", (10, 30)),
+        ("one cue", "auto", (10, 30)),
+        ("one cue, revised", "mean", (10, 30)),
+        ("one cue, revised", "median", (10, 30)),
+        ("live cue", "auto", (30,)),
+        ("a cue a group", "auto", (30, 100)),
+        ("threshold cost", "min_cost", (10, 30)),
+    ],
+)
+def test_ninety_per_cent_intervals_cover_the_population(name, method, sizes):
+    case = BY_NAME[name]
+    target = population_value(case, method)
+    for people in sizes:
+        assert 0.85 <= coverage(case, method, people, 1500, target) <= 0.95, people
+
+
+@pytest.mark.parametrize("level", [0.5, 0.9, 0.99])
+def test_students_t_agrees_with_scipy(level):
+    degrees = np.array([1, 2, 3, 4, 7, 11, 25, 45, 500])
+    assert_allclose(student(degrees, level), stats.t.ppf((1 + level) / 2, degrees), rtol=2e-3)
+
+
+def test_the_seed_fixes_the_draws():
+    crowd = crowd_of(np.random.default_rng(0).lognormal(size=40))
+    first, again, other = (mean(crowd, Context(seed=seed)).upper for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("method", [mean, median])
+def test_copies_within_a_group_add_no_certainty(method):
+    answers = np.random.default_rng(0).normal(size=(300, 12))
+    copies = np.repeat(answers, 10, axis=1)
+
+    def width(crowd):
+        found = method(crowd, Context())
+        return (found.upper - found.lower).mean()
+
+    alone = width(crowd_of(answers))
+    assert width(crowd_of(copies, group=np.arange(120) // 10)) == pytest.approx(alone, rel=0.3)
+    assert width(crowd_of(copies)) < alone / 2
+
+
+def test_people_are_resampled_where_there_is_one_group():
+    answers = np.arange(20.0)
+    assert (
+        mean(crowd_of(answers, group=0), Context()).upper
+        == mean(crowd_of(answers), Context()).upper
+    )
+
+
+def test_long_runs_report_progress():
+    shares = []
+    crowd = crowd_of(np.random.default_rng(0).normal(size=(1000, 8)))
+    mean(crowd, Context(progress=lambda activity, share: shares.append(share)))
+    assert len(shares) > 2
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_the_default_method_does_not_import_scipy():
+    code = (
+        "import sys; from aggregation.methods.numbers import auto, example;"
+        "auto.auto(example.crowd_of(range(20), predicted=9), auto.Context());"
+        "sys.exit('scipy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

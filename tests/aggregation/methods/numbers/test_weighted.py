@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from aggregation.errors import InputError
+from aggregation.estimates import Context
+from aggregation.methods.numbers.example import crowd_of
+from aggregation.methods.numbers.weighted import confidence_weighted, meta_probability, weighted
+
+
+def test_answers_with_no_weight_are_counted_in_the_note():
+    found = confidence_weighted(crowd_of([10, 20, 99], confidence=[0.2, 0.6, np.nan]), Context())
+    assert found.value[0] == pytest.approx(17.5)
+    assert found.notes()[0] == "Left out 1 answer with no confidence."
+    assert found.participants["weight"] == pytest.approx([0.5, 1.5, np.nan], nan_ok=True)
+
+
+def test_weights_that_are_all_zero_fall_back_to_the_mean():
+    crowd = crowd_of([0.2, 0.6], kind="probability", predicted=[0.2, 0.6])
+    found = meta_probability(crowd, Context())
+    assert found.value[0] == pytest.approx(0.4)
+    assert found.fallback[0]
+
+
+def test_only_the_ratios_of_weights_matter():
+    for size in (1e-300, 1, 1e300):
+        crowd = crowd_of([1e300, 2e300], weight=[3 * size, size])
+        assert weighted(crowd, Context()).value[0] == pytest.approx(1.25e300)
+
+
+def test_one_person_with_all_the_weight_gives_no_interval():
+    found = weighted(crowd_of([1, 2, 3], weight=[0, 1, 0]), Context())
+    assert found.value[0] == 2
+    assert np.isnan(found.lower[0])
+
+
+def test_a_negative_weight_is_refused():
+    with pytest.raises(InputError, match="negative"):
+        weighted(crowd_of([1, 2], weight=[1, -1]), Context())
