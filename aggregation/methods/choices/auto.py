@@ -76,7 +76,7 @@ def _from_predictions(crowd: Crowd, context: Context, eligible: Flags) -> Estima
 
 def _from_votes(crowd: Crowd, context: Context, eligible: Flags) -> Estimates:
     beliefs = Beliefs(crowd, eligible)
-    answered = beliefs.answered()
+    answered = beliefs.answered
     typical = answered @ answered / max(answered.sum(), 1)
     if typical <= (ANSWERS_OVER_WEIGHTS if _everyone_has(crowd, "weight") else ANSWERS_FOR_SKILL):
         return _vote(crowd, eligible)

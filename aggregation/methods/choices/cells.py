@@ -43,9 +43,9 @@ class Cells:
     def __len__(self) -> int:
         return len(self.answer)
 
-    def fit_in_memory(self, layers: int = 1) -> bool:
-        """Whether so many tables of cells by options are within the limit."""
-        return len(self) * self._crowd.width * layers <= LARGEST_TABLE
+    def fit_in_memory(self) -> bool:
+        """Whether a table of cells by options is within the limit."""
+        return len(self) * self._crowd.width <= LARGEST_TABLE
 
     @cached_property
     def agrees(self) -> Flags:

@@ -7,6 +7,7 @@ import numpy as np
 from aggregation.crowd import Flags, Floats, Ints
 from aggregation.methods.choices.tally import (
     LOWEST,
+    below_best,
     best,
     normalised,
     row_max,
@@ -30,10 +31,9 @@ def tempered(scores: Floats, eligible: Flags, n: Ints) -> Floats:
     best is divided by 1 + ρ(n − 1), and its odds then fall as a power of d and not exponentially,
     since some questions mislead everyone. The order of the options is kept.
     """
-    distance = np.where(eligible, row_max(np.where(eligible, scores, LOWEST)) - scores, 0)
-    distance /= 1 + SHARED_ERROR * np.maximum(n - 1, 0)[:, None]
-    distance[n == 0] = 0
-    return softmax(-KNEE * np.log1p(distance / KNEE), eligible)
+    distance = below_best(scores, eligible)
+    distance *= ((n > 0) / (1 + SHARED_ERROR * (n - 1)) / KNEE)[:, None]
+    return softmax(-KNEE * np.log1p(distance, out=distance), eligible)
 
 
 def from_surprise(excess: Floats, votes: Floats, eligible: Flags) -> Floats:
@@ -45,7 +45,7 @@ def from_surprise(excess: Floats, votes: Floats, eligible: Flags) -> Floats:
     """
     chosen = (votes > 0) & eligible
     n = row_sum(votes)
-    distance = np.where(chosen, row_max(np.where(chosen, excess, LOWEST)) - excess, 0)
+    distance = below_best(excess, chosen)
     distance *= SURPRISE_SLOPE * n / (n + SMALL_CROWD)
     distance = KNEE * np.log1p(distance / KNEE)
     # The smallest count among the winners, so that those who tie keep the same probability.

@@ -27,7 +27,7 @@ def dawid_skene(
     Person j answers l with probability πⱼ(k, l) when the truth is k, so P(k) ∝ τ(k)·Πⱼ πⱼ(k, lⱼ),
     with τ the base rates (Dawid and Skene 1979). Matrices, base rates and answers are estimated in
     turns by expectation-maximisation, from the shares of the votes. A person has a matrix for each
-    set of options. Where no two questions share their options, or the matrices would not fit in
+    set of options. Where few questions share their options, or the matrices would not fit in
     memory, it falls back to `one_coin`.
 
     Args:
@@ -52,14 +52,14 @@ def dawid_skene(
     )
     right = cells.times_right(cells.incidence.to_cells(beliefs.shares))
     imagined = diagonal + off_diagonal * (float(np.mean(crowd.n_options)) - 1) if len(cells) else 1
-    return beliefs.estimates(scores, skill=(right + diagonal) / (beliefs.answered() + imagined))
+    return beliefs.estimates(scores, skill=(right + diagonal) / (beliefs.answered + imagined))
 
 
-def obstacle_to_matrices(crowd: Crowd, cells: Cells, layers: int = 1) -> str:
+def obstacle_to_matrices(crowd: Crowd, cells: Cells) -> str:
     """Why confusion matrices cannot be estimated for this crowd, or "" if they can."""
-    if crowd.n_questions > 1 and crowd.questions["option_set"].is_unique:
-        return "no two questions have the same options"
-    if not cells.fit_in_memory(layers):
+    if crowd.questions["option_set"].nunique() > max(1, crowd.n_questions / 2):
+        return "few questions have the same options"
+    if not cells.fit_in_memory():
         return "there are too many people and options to keep a confusion matrix for each"
     return ""
 

@@ -88,7 +88,7 @@ def ebcc(
     matrix_prior[cells.matrix] = row_prior
     scores = beliefs.refine(step, context.progress, iterations, tolerance)
     right = cells.times_right(cells.incidence.to_cells(beliefs.shares))
-    found = beliefs.estimates(scores, skill=(right + 1) / (beliefs.answered() + 2))
+    found = beliefs.estimates(scores, skill=(right + 1) / (beliefs.answered + 2))
     if used < subtypes:
         found.add_note(f"To fit in memory, the number of subtypes was cut to {used}.")
     return found

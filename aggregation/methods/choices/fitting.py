@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -65,6 +66,7 @@ class Beliefs:
         shares[self._unanswered] = 0
         return snapped(shares)
 
+    @cached_property
     def answered(self) -> Floats:
         """How many questions each person answered, traps counting for their weight."""
         crowd = self.crowd
@@ -76,7 +78,7 @@ class Beliefs:
         shares = self.shares if shares is None else shares
         sets = len(self.crowd.option_sets)
         if sets == 1:
-            return np.log(np.ones((1, len(shares))) @ shares + BASE_RATE_PRIOR)
+            return np.log(shares.sum(axis=0, keepdims=True) + BASE_RATE_PRIOR)
         return np.log(sums_by(self.option_set, shares, sets) + BASE_RATE_PRIOR)[self.option_set]
 
     def refine(
@@ -90,13 +92,13 @@ class Beliefs:
 
         It stops early once a question's beliefs move by less than `tolerance` on average.
         """
+        answered = np.count_nonzero(self.crowd.counts)
         for done in range(iterations):
             progress("Estimating skills", done / iterations)
             scores = step(self.shares)
             shares = self.anchored(softmax(scores, self.eligible))
-            change = shares - self.shares
-            self.shares = shares
-            if np.abs(change, out=change).sum() <= tolerance * np.count_nonzero(self.crowd.counts):
+            before, self.shares = self.shares, shares
+            if tolerance and np.abs(shares - before).sum() <= tolerance * answered:
                 break
         progress("Estimating skills", 1.0)
         return scores
@@ -104,7 +106,7 @@ class Beliefs:
     def estimates(self, scores: Floats, **participants: Floats) -> Estimates:
         """The result for a model's log-probabilities, with their certainty brought down."""
         n = self.crowd.counts
-        absent = np.bincount(self.crowd.participant, minlength=self.crowd.n_participants) == 0
+        absent = self.answered == 0
         return Estimates(
             n=n,
             winners=best(scores, self.eligible & (n > 0)[:, None]),

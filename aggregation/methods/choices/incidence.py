@@ -22,7 +22,7 @@ def renumbered(keys: Ints, bound: int) -> tuple[Ints, Ints]:
 
 def sums_by(group: Ints, values: Floats, n_groups: int) -> Floats:
     """The sum of each group's rows."""
-    sums = np.empty((n_groups, values.shape[1]))
+    sums = np.empty((n_groups, values.shape[1]), order="F")
     for k, column in enumerate(values.T):
         sums[:, k] = np.bincount(group, column, minlength=n_groups)
     return sums
@@ -57,4 +57,4 @@ class Incidence:
         """X·values: for each question, the sum of the rows of its cells."""
         if self._matrix is None:
             return sums_by(self._question, by_cell.take(self._cell, axis=0), self._shape[0])
-        return self._matrix @ by_cell
+        return np.asfortranarray(self._matrix @ by_cell)

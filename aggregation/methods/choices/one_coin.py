@@ -37,8 +37,7 @@ def one_coin(
     Examples:
         >>> from aggregation import aggregate
         >>> from aggregation.methods.choices.example import BIRDS
-        >>> result = aggregate(BIRDS, "one_coin")
-        >>> result.estimates["estimate"].iloc[-1]
+        >>> aggregate(BIRDS, "one_coin").estimates["estimate"].iloc[-1]
         'tern'
     """
     require_positive(
@@ -69,9 +68,7 @@ def fit_one_coin(
     head_start = tally(crowd) * np.log(wrong_options)[:, None]
     met = np.bincount(crowd.participant, minlength=crowd.n_participants)
     faced = np.bincount(crowd.participant, wrong_options[crowd.question], crowd.n_participants)
-    trials = (
-        beliefs.answered() + diagonal + off_diagonal * np.maximum(faced / np.maximum(met, 1), 1)
-    )
+    trials = beliefs.answered + diagonal + off_diagonal * np.maximum(faced / np.maximum(met, 1), 1)
 
     def skills(shares: Floats) -> Floats:
         skill = (votes.to_cells(shares.reshape(size, 1))[:, 0] + diagonal) / trials

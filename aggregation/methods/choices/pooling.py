@@ -89,7 +89,7 @@ def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
 
 def _free_share(beliefs: Beliefs) -> float:
     """The weight of plain Dawid-Skene, by a typical answer's question and person."""
-    crowd, answered = beliefs.crowd, beliefs.answered()
+    crowd, answered = beliefs.crowd, beliefs.answered
     per_question = np.average(crowd.counts, weights=crowd.counts)
     sizes = np.bincount(beliefs.option_set, crowd.counts > 0)[beliefs.option_set]
     # A person's answers are split over the sets of options, and over the rows of each matrix.
@@ -113,7 +113,7 @@ class _SharedConfusions:
 
     def __init__(self, beliefs: Beliefs, cells: Cells) -> None:
         crowd, self.cells = beliefs.crowd, cells
-        self.answered = beliefs.answered()
+        self.answered = beliefs.answered
         self.sets, width = len(crowd.option_sets), crowd.width
         # A column of the crowd's matrix is one answer among one set of options.
         self.column, keys = renumbered(cells.option_set * width + cells.answer, self.sets * width)

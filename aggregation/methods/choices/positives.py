@@ -8,6 +8,7 @@ from aggregation.costs import cost_for
 from aggregation.crowd import Crowd, Flags, Floats, Ints
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.certainty import tempered
 from aggregation.methods.choices.incidence import sums_by
 from aggregation.methods.choices.tally import TIE_TOLERANCE, best, credible, normalised
 
@@ -56,7 +57,7 @@ def apply_cost(found: Estimates, crowd: Crowd, context: Context) -> None:
         # J is the same whichever of two options is called positive.
         positive = np.where((positive < 0) & (crowd.n_options == 2), 0, positive)
         cut_off = _base_rates(crowd, chances * answered[:, None])[rows, positive]
-        rule = "For Youden's J, an option is chosen if it is likelier here than over all questions."
+        rule = "For Youden's J, an option is chosen if the votes favour it, however rare it is."
     else:
         rule = (
             "Given the costs of misses and false alarms, the positive option is chosen if its "
@@ -74,6 +75,9 @@ def apply_cost(found: Estimates, crowd: Crowd, context: Context) -> None:
 
 
 def _base_rates(crowd: Crowd, chances: Floats) -> Floats:
+    """The probabilities that a question would have if its votes said nothing either way."""
     option_set = crowd.questions["option_set"].to_numpy()
     totals = sums_by(option_set, chances, len(crowd.option_sets))[option_set]
-    return normalised(totals + BASE_RATE_PRIOR * normalised(credible(crowd) * 1.0))
+    eligible = credible(crowd)
+    rates = totals + BASE_RATE_PRIOR * normalised(eligible * 1.0)
+    return tempered(np.log(np.where(eligible, rates, 1)), eligible, crowd.counts)

@@ -37,8 +37,7 @@ def surprisingly_popular(
     Of two options, the one whose share of the votes v exceeds its mean predicted share wins. Of
     more, the a with the largest vₐ·Σ_b P(b|a)/P(a|b), where P(b|a) is the mean share that a's
     voters predict for b. Where some option's voters gave no shares, the largest excess of votes
-    over prediction wins. An option that nobody chose never does. A question without predictions
-    falls back to the majority.
+    over prediction wins. An option that nobody chose never does.
 
     Args:
         rule: `excess` uses the largest excess for any number of options. It is steadier when some

@@ -1,8 +1,10 @@
-"""Counting votes, finding winners, and saying how far a count can be trusted."""
+"""Counting votes, finding winners, and saying how far a count can be trusted.
+
+Arrays of questions by options are laid out column by column: numpy is several times slower along
+a short axis.
+"""
 
 from __future__ import annotations
-
-import functools
 
 import numpy as np
 
@@ -21,15 +23,15 @@ VOTE_PRIOR = 0.75
 
 def offered(crowd: Crowd) -> Flags:
     """Questions by `width`: which cells are options of their question."""
-    return np.arange(crowd.width) < crowd.n_options[:, None]
+    return (np.arange(crowd.width)[:, None] < crowd.n_options).T
 
 
 def tally(crowd: Crowd, weights: Floats | None = None) -> Floats:
     """Questions by `width`: each option's votes, or the sum of their weights."""
-    cell = crowd.question * np.intp(crowd.width)
-    cell += crowd.answer
+    cell = np.multiply(crowd.answer, crowd.n_questions, dtype=np.intp)
+    cell += crowd.question
     totals = np.bincount(cell, weights, minlength=crowd.n_questions * crowd.width)
-    return totals.astype(float, copy=False).reshape(crowd.n_questions, crowd.width)
+    return totals.astype(float, copy=False).reshape(crowd.width, crowd.n_questions).T
 
 
 def credible(crowd: Crowd) -> Flags:
@@ -39,10 +41,7 @@ def credible(crowd: Crowd) -> Flags:
 
 def row_max(values: Floats) -> Floats:
     """The largest of each row, as a column."""
-    if values.shape[1] > 16:
-        return values.max(axis=1, keepdims=True)
-    # numpy reduces a short axis several times slower than it compares whole columns.
-    return functools.reduce(np.maximum, values.T)[:, None]
+    return np.asfortranarray(values).max(axis=1, keepdims=True)
 
 
 def row_sum(values: Floats) -> Floats:
@@ -50,10 +49,26 @@ def row_sum(values: Floats) -> Floats:
     return values @ np.ones((values.shape[1], 1))
 
 
+def _masked(scores: Floats, eligible: Flags) -> Floats:
+    masked = np.array(scores, dtype=float, order="F")
+    if not eligible.all():
+        np.copyto(masked, LOWEST, where=~eligible)
+    return masked
+
+
+def below_best(scores: Floats, eligible: Flags) -> Floats:
+    """How far each eligible option's score is below the highest of its row; 0 for the others."""
+    masked = _masked(scores, eligible)
+    np.subtract(row_max(masked), masked, out=masked)
+    masked *= eligible
+    return masked
+
+
 def best(scores: Floats, eligible: Flags) -> Flags:
     """The eligible options whose score is the highest of their row, give or take rounding."""
-    top = row_max(np.where(eligible, scores, LOWEST))
-    return eligible & (scores >= top - TIE_TOLERANCE * np.maximum(1, np.abs(top)))
+    masked = _masked(scores, eligible)
+    top = row_max(masked)
+    return eligible & (masked >= top - TIE_TOLERANCE * np.maximum(1, np.abs(top)))
 
 
 def normalised(masses: Floats) -> Floats:
@@ -64,8 +79,8 @@ def normalised(masses: Floats) -> Floats:
 
 def softmax(scores: Floats, eligible: Flags) -> Floats:
     """Probabilities in proportion to exp(score), among the eligible options."""
-    masked = scores if eligible.all() else np.where(eligible, scores, LOWEST)
-    masses = masked - row_max(masked)
+    masses = _masked(scores, eligible)
+    masses -= row_max(masses)
     np.exp(masses, out=masses)
     masses /= row_sum(masses)
     return masses
@@ -73,7 +88,7 @@ def softmax(scores: Floats, eligible: Flags) -> Floats:
 
 def log_softmax(scores: Floats, eligible: Flags) -> Floats:
     """The logarithm of `softmax`, finite however unlikely an option is."""
-    masked = np.where(eligible, scores, LOWEST)
+    masked = _masked(scores, eligible)
     masked -= row_max(masked)
     return masked - np.log(row_sum(np.exp(masked)))
 
@@ -85,7 +100,10 @@ def vote_evidence(votes: Floats, eligible: Flags) -> Floats:
     for independent voters, their difference: 600 to 400 is hardly surer than 60 to 40.
     """
     prior = VOTE_PRIOR * 2 / np.maximum(eligible.sum(axis=1, keepdims=True), 2)
-    return VOTE_SHARPNESS * np.log(votes + prior)
+    evidence = votes + prior
+    np.log(evidence, out=evidence)
+    evidence *= VOTE_SHARPNESS
+    return evidence
 
 
 def decided(scores: Floats, eligible: Flags, n: Ints) -> Estimates:
