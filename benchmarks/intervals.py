@@ -1,6 +1,6 @@
 """How often the 90% intervals of the number methods hold the population's value, in simulation.
 
-    python -m benchmarks.intervals [--questions N]
+    python benchmarks/intervals.py [--questions N]
 
 The population's value is what the method gives on a very large crowd of the same kind.
 """
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from aggregation.running import run
 Maker = Callable[[np.random.Generator, int, int], Crowd]
 PLAIN = ("auto", "mean", "median", "geometric_mean", "trimmed_mean", "mode")
 PIVOTS = ("auto", "minimal_pivot", "knowledge_weighted", "surprising_overshoot")
+WEIGHTED = ("confidence_weighted", "latent_precision")
 POPULATION = 240_000
 
 
@@ -79,6 +80,12 @@ def group_cues(random: np.random.Generator, questions: int, people: int) -> Crow
     return _revising(random, first, cue, group=group)
 
 
+def groups_one_cue(random: np.random.Generator, questions: int, people: int) -> Crowd:
+    first = random.normal(100, 10, (questions, people))
+    cue = first.mean(axis=1, keepdims=True)
+    return _revising(random, first, cue, group=np.arange(people) // 10)
+
+
 def knowing_few(random: np.random.Generator, questions: int, people: int) -> Crowd:
     """A quarter know the answer and hardly move; the rest think too low and follow a low cue."""
     shape = (questions, people)
@@ -106,7 +113,7 @@ class Case:
 
 
 CASES = (
-    Case("normal", normal, (2, 3, 5, 10, 30, 200), (*PLAIN, "confidence_weighted")),
+    Case("normal", normal, (2, 3, 5, 10, 30, 200), (*PLAIN, *WEIGHTED)),
     Case("lognormal", lognormal, (3, 5, 10, 30, 200), PLAIN),
     Case("groups of ten", grouped, (20, 30, 50, 100, 300), PLAIN),
     Case("probabilities", probabilities, (5, 10, 30, 200), ("auto", "mean", "log_odds_mean")),
@@ -118,6 +125,7 @@ CASES = (
     Case("live cue, revised", live_cue, (10, 30, 200), ("mean", "median"), "revised"),
     Case("a cue a group", group_cues, (30, 100), ("auto",)),
     Case("a cue a group, revised", group_cues, (30, 100), ("mean", "median"), "revised"),
+    Case("groups, one cue", groups_one_cue, (30, 100), ("auto",)),
     Case("a knowing quarter", knowing_few, (40, 200), ("auto", "resistant")),
     Case("square root cost", normal, (5, 10, 30, 200), ("min_cost",), cost="square_root"),
     Case("threshold cost", normal, (5, 10, 30, 200), ("min_cost",), cost="threshold:5"),
@@ -132,10 +140,11 @@ def coverage(case: Case, method: str, people: int, questions: int, target: float
 
 
 def population_value(case: Case, method: str) -> float:
-    if case.make in (normal, grouped, one_cue, live_cue, group_cues) and method != "geometric_mean":
+    symmetric = (normal, grouped, one_cue, live_cue, group_cues, groups_one_cue)
+    if case.make in symmetric and method != "geometric_mean":
         return 100.0  # by symmetry
     crowd = case.make(np.random.default_rng(0), 1, POPULATION).at(case.stage)
-    return float(run(METHODS[method], crowd, replace(Context(), level=None)).value[0])
+    return float(run(METHODS[method], crowd, Context(level=None)).value[0])
 
 
 def main() -> None:

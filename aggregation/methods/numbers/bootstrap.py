@@ -112,7 +112,8 @@ def mean_with_interval(
     value = by_question.mean(values, weights)
     value = np.clip(value, by_question.min(values), by_question.max(values))
     influence = values * share - np.nan_to_num(value)[question] * share
-    return (value, *interval(crowd, context, value, influence, share))
+    lower, upper = interval(crowd, context, value, influence, share)
+    return value, lower, upper
 
 
 def _critical_values(

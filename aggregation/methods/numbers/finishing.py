@@ -35,10 +35,11 @@ def number_method(code: Code) -> Code:
 
 
 def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -> None:
-    """Widen the intervals of revised answers where there are no separate groups to resample.
+    """Widen the intervals of revised answers, which are not independent.
 
     People who move towards one cue agree more without knowing more. So the interval is no narrower
-    than that of their private answers, and the shift between the two counts as further error.
+    than that of their private answers. Where there are no separate groups to show how cues vary,
+    the shift between the two estimates counts as further error.
     """
     if revised.lower is None or revised.upper is None or revised.value is None:
         return
@@ -46,11 +47,11 @@ def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -
         return
     ungrouped = Units.of(crowd).questions.counts == crowd.counts
     with np.errstate(over="ignore", invalid="ignore"):
-        shift = revised.value - private.value
+        shift = np.where(ungrouped, revised.value - private.value, 0)
         margin = np.hypot(private.upper / 2 - private.lower / 2, shift)
         lower, upper = revised.value - margin, revised.value + margin
-    revised.lower = np.where(ungrouped, np.fmin(lower, revised.lower), revised.lower)
-    revised.upper = np.where(ungrouped, np.fmax(upper, revised.upper), revised.upper)
+    revised.lower = np.fmin(lower, revised.lower)
+    revised.upper = np.fmax(upper, revised.upper)
 
 
 def bounds(crowd: Crowd) -> tuple[Floats, Floats]:

@@ -114,7 +114,7 @@ def least_costly(crowd: Crowd, context: Context, cost: Cost) -> Estimates:
     if cost.name == "threshold":
         return climb(crowd, context, crowd.answer, _windows(cost.parameters["tolerance"]))
     found = quantile(crowd, context, 0.5)
-    if cost.name == "log_ratio":
+    if cost.name == "log_ratio" and found.value is not None:
         # Between two middle answers of opposite sign lie values that are wrong for everyone.
         ordered = Grouped.questions(crowd).sorted(crowd.answer)
         low, high = ordered.at((crowd.counts - 1) // 2), ordered.at(crowd.counts // 2)

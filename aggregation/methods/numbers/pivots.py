@@ -70,6 +70,10 @@ def knowledge_weighted(crowd: Crowd, context: Context) -> Estimates:
     moved = across / others - length_without * gap_without
     influence = (moved - by_question.mean(moved)[question]) * others / size
     lower, upper = interval(paired, context, value, influence)
+    # A small crowd shortens the pivot by chance, and its interval with it.
+    least, most = interval(paired, context, value, (2 * across - up) / size)
+    if lower is not None and upper is not None and least is not None and most is not None:
+        lower, upper = np.minimum(lower, least), np.maximum(upper, most)
 
     found = Estimates(n=counts, value=value, lower=lower, upper=upper, fallback=simple)
     found = mapped(found, lambda value: value * unit)

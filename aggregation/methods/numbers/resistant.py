@@ -105,13 +105,13 @@ def disagree(main: Search, check: Search, alpha: float) -> Flags:
 
 
 def cue_outside(crowd: Crowd) -> Flags:
-    """Where a quarter of the cues or more lie beyond the middle 80% of the answers, on one side."""
+    """Where a quarter of the cues (five at least) lie to one side of the middle 80% of answers."""
     answers = Grouped.questions(crowd).sorted(crowd.answer)
     cued = crowd.rows(crowd.has("cue"))
     by_question, cue = Grouped.questions(cued), cued.columns["cue"]
-    above = by_question.mean(cue > answers.quantile(0.9)[cued.question])
-    below = by_question.mean(cue < answers.quantile(0.1)[cued.question])
-    return np.maximum(above, below) >= 0.25
+    above = by_question.count(cue > answers.quantile(0.9)[cued.question])
+    below = by_question.count(cue < answers.quantile(0.1)[cued.question])
+    return np.maximum(above, below) >= np.maximum(by_question.counts / 4, 5)
 
 
 def _resistance(crowd: Crowd, weights: Floats) -> dict[str, NDArray[np.float64]]:

@@ -127,7 +127,7 @@ def _margins(
     nearness = np.argsort(np.abs(candidates - value[:, None]), axis=1, kind="stable")
     candidates = np.take_along_axis(candidates, nearness, axis=1)
     order = np.argsort(pile, axis=1)
-    answers, pile = (np.take_along_axis(each, order, axis=1) for each in (answers, pile))
+    answers, pile = np.take_along_axis(answers, order, 1), np.take_along_axis(pile, order, 1)
     starts = np.flatnonzero(np.diff(pile, axis=1, prepend=-1))
     by_pile = np.hstack(
         [

@@ -38,6 +38,7 @@ BY_NAME = {case.name: case for case in CASES}
         ("one cue, revised", "median", (10, 30)),
         ("live cue", "auto", (30,)),
         ("a cue a group", "auto", (30, 100)),
+        ("groups, one cue", "auto", (100,)),
         ("threshold cost", "min_cost", (10, 30)),
     ],
 )
