@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from aggregation.engine import aggregate, analyse
@@ -14,9 +15,11 @@ from aggregation.table import ResponseTable, as_table
 
 if TYPE_CHECKING:
     from aggregation.comparison import compare
+    from aggregation.saved import Aggregator, fit, load
 
 __all__ = [
     "METHODS",
+    "Aggregator",
     "InputError",
     "NotApplicable",
     "ResponseTable",
@@ -26,14 +29,16 @@ __all__ = [
     "analyse",
     "as_table",
     "compare",
+    "fit",
+    "load",
     "read_responses",
 ]
 
+# These load code that aggregating alone has no use for.
+_ON_FIRST_USE = {"compare": "comparison", "Aggregator": "saved", "fit": "saved", "load": "saved"}
+
 
 def __getattr__(name: str) -> Any:
-    # Comparing loads code that aggregating alone has no use for.
-    if name == "compare":
-        from aggregation.comparison import compare
-
-        return compare
+    if name in _ON_FIRST_USE:
+        return pkgutil.resolve_name(f"aggregation.{_ON_FIRST_USE[name]}:{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

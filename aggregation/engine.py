@@ -142,7 +142,7 @@ def _answer(method: Method, crowd: Crowd, settings: Settings, progress: Progress
         found = merge(
             crowd.n_questions, [(~able, select(nothing, ~able)), (able, select(found, able))]
         )
-    if (unanswered := crowd.counts == 0).any():
+    if not found.n.all() and (unanswered := crowd.counts == 0).any():
         found = replace(found, note=np.where(unanswered, no_answers, found.notes()))
     return Part(method.name, crowd, found, reported if settings.methods else reported & able)
 

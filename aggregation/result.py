@@ -128,8 +128,11 @@ def _estimate_rows(part: Part) -> pd.DataFrame:
         "note": _repeated(found.note, count) if isinstance(found.note, str) else found.note,
         **details,
     }
-    # Indexing copies, so a user who edits the frame cannot change the crowd or the estimates.
-    return frame_of({name: values[part.shown] for name, values in columns.items()})
+    if not part.shown.all():
+        return frame_of({name: values[part.shown] for name, values in columns.items()})
+    # A user who edits the frame must not change the crowd or the estimates.
+    own = ("method", "status", "tied")
+    return frame_of({name: v if name in own else v.copy() for name, v in columns.items()})
 
 
 def _participant_rows(part: Part) -> pd.DataFrame | None:

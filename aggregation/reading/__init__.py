@@ -27,6 +27,7 @@ def read_responses(
     *,
     kind: Kind | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
     wanted: tuple[Kind, ...] = KINDS,
     progress: Progress = ignore_progress,
 ) -> ResponseTable:
@@ -37,6 +38,7 @@ def read_responses(
         questions: The question table, as a file or a DataFrame.
         kind: The kind of the questions that declare none. By default it is inferred.
         decimal: The decimal mark, "." or ",", for files whose numbers leave it open.
+        encoding: For text that is not UTF-8, UTF-16 or Windows-1252, such as `cp1251`.
         wanted: The kinds that the intended method answers, which guide the inference of kinds.
         progress: Called with an activity and the share of a file that has been read.
 
@@ -49,13 +51,17 @@ def read_responses(
     if isinstance(questions, pd.DataFrame):
         question_sheet = Sheet.of(questions, "The question table")
     elif questions is not None:
-        question_sheet = _read(questions, QUESTION_NAMES, decimal, progress)
-    sheet = _read(path, RESPONSE_NAMES, decimal, progress)
+        question_sheet = _read(questions, QUESTION_NAMES, decimal, encoding, progress)
+    sheet = _read(path, RESPONSE_NAMES, decimal, encoding, progress)
     return build_table(sheet, question_sheet, Assumption(kind, wanted))
 
 
 def _read(
-    path: str | os.PathLike[str], names: Names, decimal: str | None, progress: Progress
+    path: str | os.PathLike[str],
+    names: Names,
+    decimal: str | None,
+    encoding: str | None,
+    progress: Progress,
 ) -> Sheet:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected a file's path, not {type(path).__name__}. See as_table.")
@@ -68,7 +74,7 @@ def _read(
 
         sheet = read_workbook(data, source, names)
     else:
-        sheet = read_delimited(data, source, names, progress)
+        sheet = read_delimited(data, source, names, encoding, progress)
     return replace(sheet, notation=replace(sheet.notation, stated=decimal))
 
 

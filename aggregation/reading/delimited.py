@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,6 +24,10 @@ from aggregation.table.headers import Names
 from aggregation.table.numerals import Notation
 from aggregation.table.sheet import Sheet
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_OTHERWISE = (
+    "For another encoding, save it as CSV UTF-8, or name it with --encoding (encoding= in Python)."
+)
 # Where two fit equally, the comma is the one that also occurs inside cells.
 _SEPARATORS = "\t;,|"
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -32,17 +37,18 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _END = "\0end"
 
 
-def read_delimited(data: bytes, source: str, names: Names, progress: Progress) -> Sheet:
+def read_delimited(
+    data: bytes, source: str, names: Names, encoding: str | None, progress: Progress
+) -> Sheet:
     line_count = data.count(b"\n") + 1
     limits.check_size(source, line_count - ROWS_SEARCHED, limits.MAX_ROWS, "rows")
-    decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
-    if decoded is None:
-        raise InputError(f"{source} is neither text nor an xlsx workbook. Save it as CSV (UTF-8).")
-    text = io.TextIOWrapper(io.BytesIO(data), decoded.encoding, newline="")
-    del decoded
+    found = _encoding_of(data, source, encoding)
+    text = io.TextIOWrapper(io.BytesIO(data), found, newline="")
     head = [line.removeprefix("\ufeff") for line in islice(text, _LINES_SEARCHED)]
     if not any(map(str.strip, head)):
         raise InputError(f"{source} is empty.")
+    if "\0" in head[0]:
+        raise _not_text(source)
     if head[0].lstrip()[:2] in ('{"', "[{", "<?", "<!") or head[0].strip() in ("{", "["):
         raise InputError(f"{source} is not a table with rows and columns. Save it as CSV or xlsx.")
     separators = _SEPARATORS
@@ -61,8 +67,30 @@ def read_delimited(data: bytes, source: str, names: Names, progress: Progress) -
             f"{source}, line {reader.line_num}: a cell is longer than {csv.field_size_limit():,} "
             "characters. Look for a quotation mark before it that is never closed."
         ) from error
+    if encoding is None and found == "cp1252":
+        sheet = sheet.noting(f"{source} was read as Western European (Windows-1252). {_OTHERWISE}")
     # Where cells are separated by commas, decimals are not.
     return replace(sheet, notation=Notation(usual="." if separator == "," else None))
+
+
+def _encoding_of(data: bytes, source: str, stated: str | None) -> str:
+    # A table has too little prose to tell code pages apart, so only validity is judged.
+    best = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=16,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+        cp_isolation=[stated] if stated else _ENCODINGS,
+    ).best()
+    if best is None:
+        raise _not_text(source, stated)
+    return best.encoding
+
+
+def _not_text(source: str, encoding: str | None = None) -> InputError:
+    tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+    return InputError(f"{source} is neither an xlsx workbook nor text in {tried}. {_OTHERWISE}")
 
 
 def _reader(lines: Iterable[str], separator: str) -> Any:

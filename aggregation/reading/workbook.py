@@ -34,7 +34,8 @@ def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
         visible = [
             s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
         ]
-        sheets = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.height]
+        loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+        sheets = [sheet for sheet in loaded if sheet.height]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{source} is not a readable xlsx workbook. {_SAVE_AS_CSV}") from error
     if not sheets:

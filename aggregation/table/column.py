@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aggregation.crowd import Flags, Ints
+from aggregation.table.coding import factorize, lookup
 from aggregation.writing import as_text
 
 Texts: TypeAlias = NDArray[np.object_]
@@ -59,7 +61,7 @@ class Column:
         """A DataFrame's column, of any dtype."""
         dtype = series.dtype
         if isinstance(dtype, pd.CategoricalDtype):
-            codes, used = pd.factorize(series.cat.codes.to_numpy())
+            codes, used = factorize(series.cat.codes.to_numpy())
             return Column.of(name, pd.Series(dtype.categories)).take(used).take(codes)
         if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
             return NumberColumn(name, series.to_numpy())
@@ -69,12 +71,12 @@ class Column:
         bare = dtype == np.dtype(object) or getattr(dtype, "storage", "") == "python"
         cells = np.asarray(series.array) if bare else series.array
         try:
-            codes, distinct = pd.factorize(cells)
+            codes, distinct = factorize(cells) if bare else pd.factorize(cells)
         except TypeError:
-            codes, distinct = pd.factorize(text_array([cell_text(cell) for cell in cells]))
+            codes, distinct = factorize(text_array([cell_text(cell) for cell in cells]))
         values = distinct.tolist()
         if pd.api.types.infer_dtype(distinct) == "string" and all(map(str.strip, values)):
-            return Column(name, codes.astype(np.int32), values)
+            return Column(name, codes.astype(np.int32, copy=False), values)
         return Column.merging(name, codes, list(map(cell_text, values)))
 
     @property
@@ -103,31 +105,31 @@ class Column:
         return taken
 
     def _take(self, rows: Ints) -> Column:
-        codes = np.append(self.codes, np.int32(-1))[rows]
+        codes = lookup(np.append(self.codes, np.int32(-1)), rows)
         used = np.zeros(len(self.texts) + 1, dtype=bool)
         used[codes] = True
         if used[:-1].all():
             return Column(self.name, codes, self.texts)
         recoded = np.cumsum(used, dtype=np.int32) - 1
         recoded[-1] = -1
-        return Column(self.name, recoded[codes], [self.texts[i] for i in np.flatnonzero(used[:-1])])
+        return Column(self.name, lookup(recoded, codes), list(compress(self.texts, used.tolist())))
 
     def sorted(self) -> Column:
         """The same cells, with codes that do not depend on the order of the rows."""
         order = sorted(range(len(self.texts)), key=self.texts.__getitem__)
         rank = np.full(len(order) + 1, -1, dtype=np.int32)
         rank[order] = np.arange(len(order))
-        return Column(self.name, rank[self.codes], [self.texts[code] for code in order])
+        return Column(self.name, lookup(rank, self.codes), sorted(self.texts))
 
     def where(self, test: Callable[[str], object]) -> Flags:
         """The rows whose text passes a test. Blank cells do not."""
-        return np.array([*(bool(test(text)) for text in self.texts), False])[self.codes]
+        return lookup(np.array([*(bool(test(text)) for text in self.texts), False]), self.codes)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> Column:
         return Column.merging(self.name, self.codes, list(map(rewrite, self.texts)))
 
     def strings(self, blank: str | None = "") -> Texts:
-        return text_array([*self.texts, blank])[self.codes]
+        return lookup(text_array([*self.texts, blank]), self.codes)
 
 
 class NumberColumn(Column):
@@ -141,10 +143,10 @@ class NumberColumn(Column):
 
     @cached_property
     def _coded(self) -> tuple[Ints, list[str]]:  # type: ignore[override]
-        codes, distinct = pd.factorize(self.numbers)
+        codes, distinct = factorize(self.numbers)
         if distinct.dtype.kind == "f":
-            return codes.astype(np.int32), list(map(cell_text, distinct))
-        return codes.astype(np.int32), list(map(str, distinct.tolist()))
+            return codes, list(map(cell_text, distinct))
+        return codes, list(map(repr, distinct.tolist()))
 
     @property
     def filled(self) -> Flags:

@@ -10,6 +10,7 @@ import numpy as np
 
 from aggregation.crowd import Flags, Floats, Ints
 from aggregation.table import limits
+from aggregation.table.coding import lookup
 from aggregation.table.column import Column, Texts, text_array
 from aggregation.table.declared import UNDECLARED, Declared, Lists
 from aggregation.table.headers import LIKE_ANSWER, SHARE
@@ -61,7 +62,7 @@ class OptionSets:
         """Each cell's position; rows are questions unless `question` says whose they are."""
         if len(self.sets) == 1 and self.of_question.min() == 0:
             places = [self.place(0, text) for text in column.texts]
-            return np.array([*places, -1], dtype=np.int32)[column.codes]
+            return lookup(np.array([*places, -1], dtype=np.int32), column.codes)
         option_set = self.of_question if question is None else self.of_question[question]
         rows = np.flatnonzero(column.filled & (option_set >= 0))
         count = max(1, len(column.texts))
@@ -183,13 +184,13 @@ def _inferred(
     spelling = _spellings([column for _, column in mentions], notes)
     labels = in_natural_order(set(spelling.values()))
     code_of = {label: code for code, label in enumerate(labels)}
-    keys = []
+    size, found = len(undeclared) * len(labels), []
     for whose, column in mentions:
-        key = whose.astype(np.int64)
-        key *= len(labels)
-        key += np.array([code_of[spelling[text]] for text in column.texts], np.int32)[column.codes]
-        keys.append(key)
-    pairs = distinct(np.concatenate(keys), len(undeclared) * len(labels))
+        codes = np.array([code_of[spelling[text]] for text in column.texts], dtype=np.int32)
+        keys = np.multiply(whose, len(labels), dtype=np.int64)
+        keys += lookup(codes, column.codes)
+        found.append(distinct(keys, size))
+    pairs = found[0] if len(found) == 1 else distinct(np.concatenate(found), size)
     binary = np.zeros(len(undeclared), dtype=bool)
     if "predicted" in shares:
         binary[question[rows & ~np.isnan(shares["predicted"])]] = True

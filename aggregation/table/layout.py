@@ -32,6 +32,8 @@ def response_layout(sheet: Sheet, questions: Sheet | None) -> Sheet:
     if not nameless.any():
         return sheet
     remark = question.where(_is_remark) | participant.where(_is_remark)
+    # Right under the header, a row with neither identifier gives the columns' units.
+    remark[0] |= not (question[0] or participant[0] or sheet["answer"][0][-1:].isdigit())
     lost = nameless & sheet["answer"].filled & ~remark
     for column in (question, participant):
         sheet.refuse(

@@ -96,8 +96,9 @@ def _families(question: Ints, label: Ints, labels: list[str]) -> Ints:
             node = parent[node]
         return node
 
-    same = question[1:] == question[:-1]
-    links = distinct(label[:-1][same] * len(labels) + label[1:][same], len(labels) ** 2)
+    # Between questions, the key is that of a link from the first label to itself.
+    keys = (label[:-1] * len(labels) + label[1:]) * (question[1:] == question[:-1])
+    links = distinct(keys, len(labels) ** 2)
     pairs = [divmod(link, len(labels)) for link in links.tolist()]
     by_key = {label_key(text): code for code, text in enumerate(labels) if len(text) <= 5}
     opposites = [(by_key[a], by_key[b]) for a, b in _OPPOSITES if a in by_key and b in by_key]

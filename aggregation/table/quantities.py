@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aggregation.crowd import Flags, Floats, Ints
+from aggregation.table.coding import lookup
 from aggregation.table.declared import CHOICE, NUMBER, PROBABILITY, Declared
 from aggregation.table.headers import LIKE_ANSWER, SHARE
 from aggregation.table.numerals import PERCENT, UNITS, Numerals, State
@@ -36,7 +37,7 @@ def read_quantities(
     """Every number of both tables. Rows that are not usable may hold anything."""
     of_questions = _of_questions(declared, kinds)
     columns: dict[str, Floats] = {}
-    row_kind = kinds[question]
+    row_kind = lookup(kinds, question)
     quantity = row_kind != CHOICE
     in_units: dict[str, Numerals] = {}
     for column in sheet.columns:

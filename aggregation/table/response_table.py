@@ -14,6 +14,7 @@ from aggregation.crowd import KINDS, Crowd, Flags, Ints, Kind
 from aggregation.errors import InputError
 from aggregation.frames import frame_of
 from aggregation.table import rows
+from aggregation.table.coding import lookup
 from aggregation.table.column import Column, Texts, text_array
 from aggregation.table.declared import ATTENTION, CHOICE, KNOWLEDGE, LOG, UNDECLARED, declare
 from aggregation.table.headers import LIKE_ANSWER, RESPONSE_COLUMNS, SHARE
@@ -142,14 +143,18 @@ class ResponseTable:
         wanted = (self._kind == KINDS.index(kind)) & (declared.trap != ATTENTION)
         counts = self._counts if wanted.all() else self._counts & wanted[self._question]
         taken = self._order if counts.all() else self._order[counts[self._order]]
-        question = self._question[taken]
+        question = lookup(self._question, taken)
         if not wanted.all():
             question = (np.cumsum(wanted, dtype=np.int32) - 1)[question]
-        people = self._sheet["participant"].take(taken)
+        people = self._sheet["participant"]
+        if len(taken) == len(people):
+            people = Column(people.name, lookup(people.codes, taken), people.texts)
+        else:
+            people = people.take(taken)
         columns = self._crowd_columns(kind, taken)
         answer = columns.pop("answer", np.zeros(0, dtype=np.int32 if kind == "choice" else float))
         described = {
-            "question": declared.ids[wanted],
+            "question": declared.ids if wanted.all() else declared.ids[wanted],
             "study": declared.sheet["study"].strings()[wanted],
             **self._scales(kind, wanted, question, answer),
             "trap": declared.trap[wanted] == KNOWLEDGE,
@@ -191,7 +196,7 @@ class ResponseTable:
             labels = self._labels.columns
             source |= {name: labels[name] for name in LIKE_ANSWER if name in labels}
             source |= self._predictions
-        columns = {name: values[taken] for name, values in source.items()}
+        columns = {name: lookup(values, taken) for name, values in source.items()}
         for name in ("group", "condition"):
             if name in self._sheet:
                 columns[name] = self._sheet[name].take(taken).sorted().codes

@@ -44,16 +44,16 @@ def canonical_order(question: Ints, participant: Ints) -> tuple[Ints, Flags]:
     """Rows by question and then participant, and in that order which repeat the one before."""
     if not len(question):
         return np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool)
-    key = question.astype(np.int64)
-    key *= int(participant.max()) + 1
+    people, row_bits = int(participant.max()) + 1, len(question).bit_length()
+    key = np.multiply(question, people, dtype=np.int64)
     key += participant
-    row_bits = len(key).bit_length()
-    if int(key.max()).bit_length() + row_bits < 64:
+    order = np.arange(len(key), dtype=np.int32)
+    if ((int(question.max()) + 1) * people).bit_length() + row_bits < 64:
         # Sorting keys that carry their row numbers is several times as fast as an argsort.
         key <<= row_bits
-        key |= np.arange(len(key), dtype=np.int32)
+        key |= order
         key.sort()
-        order = key.astype(np.int32) & ((1 << row_bits) - 1)
+        np.bitwise_and(key, (1 << row_bits) - 1, out=order, casting="unsafe")
         key >>= row_bits
     else:
         order = np.argsort(key, kind="stable").astype(np.int32)
@@ -86,8 +86,8 @@ def one_row_each(
                 row,
                 f"participant {quoted(sheet['participant'][row])} answered question "
                 f"{quoted(sheet['question'][row])} twice: {name} is {quoted(column[row])} here and "
-                f"{quoted(column[first])} in {sheet.line(first)}. Delete the duplicate, or give a "
-                "reason in a column 'excluded'.",
+                f"{quoted(column[first])} in {sheet.line(first)}. Delete the duplicate or give a "
+                "reason in a column 'excluded'; if they are two people, name them differently.",
             )
     notes.append(f"Dropped {counted(int(repeats.sum()), 'duplicate row')}: a person counts once.")
     return order[~repeats]

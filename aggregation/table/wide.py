@@ -16,10 +16,11 @@ from aggregation.table.numerals import State
 from aggregation.table.sheet import Sheet
 from aggregation.table.wording import counted, listed, quoted
 
-# In order of preference. Two people can share a name, so a name identifies only if it is unique.
+# In order of preference.
 _IDENTIFIERS = (*PEOPLE, "prolificpid", "responseid", "id", "pid", "submissionid", "token")
-_IDENTIFIERS += ("email", "emailaddress", "username")
-_NAMES = ("name", "fullname", "yourname")
+_IDENTIFIERS += ("email", "emailaddress", "username", "name", "fullname", "yourname")
+# What form tools write where they collect no address.
+_NOBODY = "anonymous"
 _OF_THE_PERSON = ("group", "condition", "source", "excluded")
 _BOOKKEEPING = re.compile(
     r"timestamp|zeitstempel|horodateur|marcatemporal|(submission|submit|created|start|end|stage)date"
@@ -62,8 +63,7 @@ def unpivot(sheet: Sheet, questions: Sheet | None) -> Sheet:
     rows = np.concatenate(filled)
     limits.check_size(sheet.source, len(rows), limits.MAX_ROWS, "answers")
     question = np.repeat(np.arange(len(asked), dtype=np.int32), [len(part) for part in filled])
-    people = person or NumberColumn("", np.arange(1, len(sheet) + 1))
-    of_people = {"participant": people, **carried}
+    of_people = {"participant": _people(person, len(sheet)), **carried}
     long = replace(sheet, columns=[Column(n, c.codes, c.texts) for n, c in of_people.items()])
     long = long.take(rows)
     columns = [Column("question", question, ids), _stacked(asked), *long.columns]
@@ -77,19 +77,19 @@ def unpivot(sheet: Sheet, questions: Sheet | None) -> Sheet:
 
 
 def _only_people(sheet: Sheet) -> Sheet:
-    """Without empty rows, a closing row of totals, and Qualtrics' two further header rows."""
+    """Without empty rows, remarks, rows of totals, and Qualtrics' two further header rows."""
+    first = sheet.columns[0]
+    labels_rows = _is_bookkeeping(first) and len(sheet.columns) > 1
     keep = np.zeros(len(sheet), dtype=bool)
-    for column in sheet.columns:
+    for column in sheet.columns[labels_rows:]:
         keep |= column.filled
-    rows, first = np.flatnonzero(keep), sheet.columns[0]
     if first.numbers is None:
-        for place, row in enumerate(rows[:2]):
+        rows = np.flatnonzero(keep)[:2]
+        for place, row in enumerate(rows):
             if first[row].startswith('{"ImportId"'):
                 keep[rows[: place + 1]] = False
-        for row in rows[::-1]:
-            if not (is_summary(first[row]) and header_key(first.name) in (*_IDENTIFIERS, *_NAMES)):
-                break
-            keep[row] = False
+        if labels_rows:
+            keep &= ~first.where(is_summary)
     return sheet.without(~keep)
 
 
@@ -108,19 +108,25 @@ def _declared_names(questions: Sheet | None) -> dict[str, str]:
 
 def _identifier(sheet: Sheet, columns: list[Column]) -> Column | None:
     by_key = {header_key(column.name): column for column in reversed(columns)}
-    for key in _IDENTIFIERS:
-        column = by_key.get(key)
-        # Form tools write "anonymous" for everyone where they collect no address.
-        if column is not None and column.filled.all() and len(column.texts) >= min(2, len(sheet)):
+    for column in (by_key[key] for key in _IDENTIFIERS if key in by_key):
+        if any(text.lower() != _NOBODY for text in column.texts):
             return column
-    for column in (by_key.get(key) for key in (*_NAMES, "")):
-        if column is not None and len(column.texts) == len(sheet):
-            return column
+    if "" in by_key and len(by_key[""].texts) == len(sheet):
+        return by_key[""]
     first = sheet.columns[0]
     unique = first in columns and len(sheet) > 2 and len(first.texts) == len(sheet)
     if unique and len(sheet.columns) > 1 and not _is_bookkeeping(first) and _is_text(sheet, first):
         return first
     return None
+
+
+def _people(person: Column | None, count: int) -> Column:
+    """Everyone's identifier. Whoever has none is known by their place."""
+    if person is None:
+        return NumberColumn("", np.arange(1, count + 1))
+    named = enumerate(person.strings(_NOBODY), start=1)
+    texts = [f"{text} {place}" if text.lower() == _NOBODY else text for place, text in named]
+    return Column.merging("", np.arange(count), texts)
 
 
 def _is_text(sheet: Sheet, column: Column) -> bool:
@@ -129,7 +135,7 @@ def _is_text(sheet: Sheet, column: Column) -> bool:
 
 def _is_bookkeeping(column: Column) -> bool:
     key = header_key(column.name)
-    if not column.name or key in (*_IDENTIFIERS, *_NAMES) or _BOOKKEEPING.fullmatch(key):
+    if not column.name or key in _IDENTIFIERS or _BOOKKEEPING.fullmatch(key):
         return True
     return column.numbers is None and bool(column.texts) and all(map(_MOMENT.match, column.texts))
 
@@ -141,9 +147,9 @@ def _check(sheet: Sheet, asked: list[Column], person: Column | None) -> None:
         raise InputError(f"{sheet.source} has no answers under its header ({given}).")
     if person is None and len(sheet.columns) == 1 and _is_text(sheet, asked[0]):
         raise InputError(f"{sheet.source} has only one column ({given}). {_LONG_FORM}")
-    if person is not None and len(person.texts) * 2 <= len(sheet):
+    if person is not None and len(_people(person, len(sheet)).texts) * 2 <= len(sheet):
         raise InputError(
-            f"{sheet.source} has several rows for each {quoted(person.name)}, but no column "
+            f"{sheet.source} repeats its values of {quoted(person.name)}, but has no column "
             f"'question' among {given}. Name its columns question, participant and answer."
         )
     if person is not None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from aggregation.crowd import KINDS, STAGES, Kind
+from aggregation.crowd import STAGES, Kind
 from aggregation.engine import analyse, wanted_kinds
 from aggregation.errors import InputError
 from aggregation.reading import read_responses
@@ -16,6 +16,7 @@ from aggregation.registry import METHODS, find_method
 from aggregation.result import Result
 from aggregation.settings import Settings, read_settings
 from experiments.console import output
+from experiments.console.reading_options import reading_options
 
 _EVERY_METHOD = "all"
 _TABLES = ("estimates", "participants", "probabilities")
@@ -39,7 +40,7 @@ def _list_methods(context: click.Context, _: click.Parameter, wanted: bool) -> N
 
 @click.command("aggregate")
 @click.argument("responses")
-@click.option("--questions", metavar="FILE", help="The question table: kinds, truths, options.")
+@reading_options
 @click.option(
     "--method",
     "methods",
@@ -62,12 +63,6 @@ def _list_methods(context: click.Context, _: click.Parameter, wanted: bool) -> N
 @click.option("--cost", metavar="COST", help="What an error costs, such as squared or threshold:5.")
 @click.option("--level", metavar="SHARE", help="The coverage of intervals (0.9 by default).")
 @click.option("--seed", metavar="N", help="The seed of all resampling (0 by default).")
-@click.option(
-    "--kind",
-    type=click.Choice(KINDS, case_sensitive=False),
-    help="The kind of the questions that declare none.",
-)
-@click.option("--decimal", metavar="MARK", help="The decimal mark, . or , where it is ambiguous.")
 @click.option("--settings", "settings_file", metavar="FILE", help="An export's analysis.json.")
 @click.option("--model", metavar="FILE", help="An aggregator saved by crowdlab fit.")
 @click.option(
@@ -92,6 +87,7 @@ def command(
     options: tuple[str, ...],
     kind: Kind | None,
     decimal: str | None,
+    encoding: str | None,
     settings_file: str | None,
     model: str | None,
     show: str,
@@ -114,7 +110,13 @@ def command(
         aggregator = load(model)
     with output.progress() as progress:
         table = read_responses(
-            responses, questions, kind=kind, decimal=decimal, wanted=wanted, progress=progress
+            responses,
+            questions,
+            kind=kind,
+            decimal=decimal,
+            encoding=encoding,
+            wanted=wanted,
+            progress=progress,
         )
         if not len(table.question_ids):
             raise InputError(f"{responses} has a header, but no answers.")

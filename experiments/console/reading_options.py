@@ -1,0 +1,30 @@
+"""The options of every command that reads a response table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from aggregation.crowd import KINDS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_OPTIONS = (
+    click.option("--questions", metavar="FILE", help="The question table: kinds, truths, options."),
+    click.option(
+        "--kind",
+        type=click.Choice(KINDS, case_sensitive=False),
+        help="The kind of the questions that declare none.",
+    ),
+    click.option("--decimal", metavar="MARK", help="The decimal mark, . or , where it is unclear."),
+    click.option("--encoding", metavar="NAME", help="For a code page other than Windows-1252."),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Add `questions`, `kind`, `decimal` and `encoding`, as `read_responses` takes them."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
