@@ -9,6 +9,7 @@ from typing import Literal
 
 from aggregation.plots import Spec, draw
 
+SPACING = 1.05  # a cell of the grid is this much larger than a chart
 _SVG_SIZE = re.compile(rb'<svg [^>]*?width="([\d.]+)pt" height="([\d.]+)pt"')
 
 
@@ -24,7 +25,7 @@ def draw_panels(specs: Sequence[Spec], format: Literal["svg", "png"], columns: i
 
 def _svg_grid(images: list[bytes], cells: list[tuple[int, int]], columns: int) -> bytes:
     starts = [found for image in images if (found := _SVG_SIZE.search(image))]
-    width, height = (max(float(found[k]) for found in starts) for k in (1, 2))
+    width, height = (SPACING * max(float(found[k]) for found in starts) for k in (1, 2))
     across, down = columns * width, (cells[-1][0] + 1) * height
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across:g}pt" height="{down:g}pt" '
@@ -42,7 +43,7 @@ def _png_grid(images: list[bytes], cells: list[tuple[int, int]], columns: int) -
     from PIL import Image
 
     panels = [Image.open(io.BytesIO(image)) for image in images]
-    width, height = max(p.width for p in panels), max(p.height for p in panels)
+    width, height = (round(SPACING * max(panel.size[k] for panel in panels)) for k in (0, 1))
     grid = Image.new("RGB", (columns * width, (cells[-1][0] + 1) * height), "white")
     for panel, (row, column) in zip(panels, cells, strict=True):
         grid.paste(panel, (column * width, row * height))

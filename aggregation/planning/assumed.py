@@ -13,7 +13,7 @@ from aggregation.errors import InputError
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.planning.exact import plan_for_jury
 from aggregation.planning.plan import SIZES, Plan, checked_sizes, curve_of, measure_of
-from aggregation.planning.strategies import Strategy, strategies_for
+from aggregation.planning.strategies import SMALLEST_POOL, Strategy, strategies_for
 from aggregation.registry import find_method
 from aggregation.simulation import Population, Task, Traits, make_tasks, simulate
 from aggregation.table import as_table
@@ -123,8 +123,9 @@ def plan_from_assumptions(
     costs: dict[Strategy, list[Floats]] = {strategy: [] for strategy in strategies}
     for done, size in enumerate(people):
         progress(f"Simulating crowds of {size}", people[:done].sum() / people.sum())
+        protocol = "combined" if size > SMALLEST_POOL else "surprisingly_popular"
         responses, questions = simulate(
-            tasks, size, traits, seed=seed, protocol="combined", study_length=length
+            tasks, size, traits, seed=seed, protocol=protocol, study_length=length
         )
         if kind == "choice" and options == 2:
             questions["positive"] = tasks[0].options[0]
@@ -132,10 +133,13 @@ def plan_from_assumptions(
         for strategy in strategies:
             costs[strategy].append(strategy.costs(crowd, length, price, seed).mean(axis=1))
     curves = {each: curve_of(np.column_stack(found), seed) for each, found in costs.items()}
+    margin = 1.645 * np.median([curve.resampled.std(axis=0) for curve in curves.values()])
     notes = (
         f"Assumed: {_described(kind, scale, options, distractors)}; {_listed(traits, kind)}.",
-        f"Simulated: {studies} studies of {length} questions at each size. The plan is only as "
-        "good as the assumptions; a pilot with known truths tests them.",
+        f"Simulated: {studies} studies of {length} questions at each size, so errors are good to "
+        f"about ±{margin:.1g}.",
+        "The plan is only as good as its assumptions. A foresight or resistance near 1 is the best "
+        "case for predictions or revisions; a pilot with known truths shows what they really gain.",
     )
     return Plan(
         people, curves, ("simulated",) * len(people), measure_of(price), target, True, notes

@@ -6,7 +6,7 @@ from aggregation.planning.plan import Plan
 from aggregation.planning.strategies import Strategy
 from aggregation.plots import Spec, axis, chart, layer
 
-ROLES = ("plain", "recommended", "revised", "other", "answers", "truth")
+ROLES = ("plain", "revised", "other", "answers", "truth", "recommended")
 
 
 def plan_charts(plan: Plan) -> list[Spec]:
@@ -28,7 +28,7 @@ def _chart(plan: Plan, protocol: str, strategies: list[Strategy]) -> Spec:
         layer(
             "line",
             each.label if each.protocol == protocol else f"{each.label} ({each.protocol})",
-            role,
+            "recommended" if each.method == "auto" and role != "plain" else role,
             x=plan.sizes,
             y=plan.curves[each].error,
             markers=True,

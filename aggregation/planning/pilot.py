@@ -14,8 +14,16 @@ from aggregation.crowd import Crowd, Floats, Ints, Kind
 from aggregation.errors import InputError, NotApplicable
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.planning.assumed import checked_cost
-from aggregation.planning.plan import SIZES, Curve, Plan, checked_sizes, curve_of, measure_of
-from aggregation.planning.strategies import Strategy, strategies_for
+from aggregation.planning.plan import (
+    LARGEST_SIZE,
+    SIZES,
+    Curve,
+    Plan,
+    checked_sizes,
+    curve_of,
+    measure_of,
+)
+from aggregation.planning.strategies import SMALLEST_POOL, Strategy, strategies_for, without_stage
 from aggregation.planning.subsamples import Subsamples
 from aggregation.registry import find_method
 from aggregation.table import ResponseTable, as_table
@@ -54,8 +62,7 @@ def plan_from_pilot(
     notes = list(table.notes)
     crowd = _usable(_crowd_of_kind(table, kind, notes), seed, notes)
     held, known = int(crowd.counts.min()), not np.isnan(crowd.truth).any()
-    usual = [min(held, SIZES[-1]), *(size for size in SIZES if size <= FURTHEST * held)]
-    people = checked_sizes(usual if sizes is None else sizes, target)
+    people = checked_sizes(_usual_sizes(held) if sizes is None else sizes, target)
     strategies = _strategies(crowd, known, methods, protocols, notes)
     price, units, measure = _yardstick(crowd, cost, known)
 
@@ -69,6 +76,8 @@ def plan_from_pilot(
         progress(f"Drawing crowds of {size}", done / len(measured))
         # Drawing Nm/(N + m) of m strays from the whole pilot as far as N from an endless crowd.
         drawn = subsamples.of(size if known else size * crowd.counts / (size + crowd.counts))
+        if known and size <= SMALLEST_POOL:
+            drawn = without_stage(drawn, "revise")
         for each in strategies:
             aimed = replace(drawn, truth=np.tile(aims[each], subsamples.copies))
             costs[each].append(each.costs(aimed, crowd.n_questions, price, seed).mean(axis=0))
@@ -83,6 +92,12 @@ def plan_from_pilot(
     basis = tuple("measured" if size <= held else "extrapolated" for size in people)
     notes += _limits(crowd, known, strategies, extrapolated=people[-1] > held)
     return Plan(people, curves, basis, measure, target, known, tuple(notes))
+
+
+def _usual_sizes(held: int) -> list[int]:
+    """The pilot's own size, which takes the place of a usual one close to it."""
+    own = min(held, LARGEST_SIZE)
+    return [own, *(n for n in SIZES if n <= FURTHEST * own and not 0.8 < n / own < 1.25)]
 
 
 def _crowd_of_kind(table: ResponseTable, kind: Kind | None, notes: list[str]) -> Crowd:
@@ -104,7 +119,9 @@ def _usable(crowd: Crowd, seed: int, notes: list[str]) -> Crowd:
         if unknown := int((usable & ~known).sum()):
             notes.append(f"Questions left out for want of a truth: {unknown}.")
         usable = known
-    usable &= crowd.counts >= np.median(crowd.counts[usable]) / 2
+    # The thinnest question sets the size up to which errors are measured, so a few give way.
+    counts = np.sort(crowd.counts[usable])
+    usable &= crowd.counts >= max(np.median(counts) / 2, counts[len(counts) // 10])
     in_question = ~crowd.questions["trap"].to_numpy() & (~np.isnan(crowd.truth) | ~known.any())
     if thin := int((in_question & ~usable).sum()):
         notes.append(f"Questions left out for having too few answers: {thin}.")
@@ -116,7 +133,7 @@ def _usable(crowd: Crowd, seed: int, notes: list[str]) -> Crowd:
     crowd = crowd.only(usable)
     if "scripted" in crowd.columns and (crowd.columns["scripted"] == 1).any():
         notes.append("Revisions are left out, as they followed scripted cues.")
-        crowd = Strategy("surprisingly_popular", "auto").sees(crowd)
+        crowd = without_stage(crowd, "revise")
     return crowd
 
 

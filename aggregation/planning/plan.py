@@ -116,15 +116,21 @@ class Plan:
         if reaching:
             return min(reaching, key=lambda each: reaching[each] * each.pages)
         at = self.judged_at
-        best = min(self.curves.values(), key=lambda curve: curve.error[at])
+        error = {each: curve.error for each, curve in self.curves.items()}
+        ranked = sorted(error, key=lambda each: (error[each][at], error[each][: at + 1].mean()))
 
-        def as_good(curve: Curve) -> bool:
-            gaps = curve.resampled[:, at] - best.resampled[:, at]
-            small = curve.error[at] - best.error[at] <= self._slack(curve.error)[at]
-            return bool(small or np.quantile(gaps, 0.05) <= 0)
+        def as_good(strategy: Strategy) -> bool:
+            gap = error[strategy][at] - error[ranked[0]][at]
+            return gap <= self._slack(error[strategy])[at] or not self._beats(ranked[0], strategy)
 
-        good = [each for each, curve in self.curves.items() if as_good(curve)]
-        return min(good, key=lambda each: (each.pages, self.curves[each].error[at]))
+        chosen = min(filter(as_good, ranked), key=lambda each: each.pages)
+        plain = next(iter(self.curves))
+        return plain if plain.pages <= chosen.pages and not self._beats(chosen, plain) else chosen
+
+    def _beats(self, one: Strategy, other: Strategy) -> bool:
+        """Whether the one has the lower error in 95% of resamples; never, with too few to draw."""
+        gaps = self.curves[other].resampled - self.curves[one].resampled
+        return bool(np.quantile(gaps[:, self.judged_at], 0.05) > 0)
 
     @property
     def judged_at(self) -> int:

@@ -11,6 +11,7 @@ from aggregation.costs import Cost
 from aggregation.crowd import Crowd, Floats, Kind, Stage
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
+from aggregation.methods.choices.tally import offered
 from aggregation.registry import find_method
 from aggregation.running import answerable, merge, run
 from aggregation.simulation import PROTOCOLS
@@ -24,6 +25,7 @@ _QUESTION_BY_QUESTION = frozenset({
     "credible_vote", "most_confident",
 })
 # fmt: on
+SMALLEST_POOL = 5  # by default, a study shows no cue that draws on fewer people
 # A plan needs only the verdict at 5%, not the p-value's digits.
 _OPTIONS = {"resistant": {"permutations": 199}}
 _STAGE_OF_COLUMN = {"predicted": "predict", "named_majority": "predict", "revised": "revise"}
@@ -54,20 +56,16 @@ class Strategy:
         """How many pages a person answers for each question."""
         return len(self.stages)
 
-    @property
-    def spans_questions(self) -> bool:
+    def spans_questions(self, kind: Kind) -> bool:
+        if self.method == "auto":
+            return kind == "choice"
         return self.method not in _QUESTION_BY_QUESTION
 
     def sees(self, crowd: Crowd) -> Crowd:
         """The crowd with only what this protocol would have collected."""
-        uncollected = [
-            column
-            for stage, columns in _COLUMNS_OF_STAGE.items()
-            if stage not in self.stages
-            for column in columns
-        ]
-        columns = {name: v for name, v in crowd.columns.items() if name not in uncollected}
-        return replace(crowd, columns=columns).at(self.stage)
+        for stage in _COLUMNS_OF_STAGE.keys() - self.stages:
+            crowd = without_stage(crowd, stage)
+        return crowd.at(self.stage)
 
     def applies(self, crowd: Crowd) -> bool:
         """Whether the crowd holds every stage of the protocol, and what the method needs."""
@@ -82,11 +80,14 @@ class Strategy:
         return run(method, seen, Context(seed, str(cost), level=None), _OPTIONS.get(self.method))
 
     def answers(self, crowd: Crowd, cost: Cost, seed: int) -> Estimates:
-        """The method's estimates, and where it has none (one person sees no cue) the plain ones."""
+        """The method's estimates; where it has none (small crowds see no cue), the plain ones."""
         plain = baseline(crowd.kind).estimate(crowd, cost, seed)
         if not self.applies(crowd) and self.method != "auto":
             return plain
         found = self.estimate(crowd, cost, seed)
+        if self.method == "credible_vote" and crowd.distractors is not None:
+            # With no credible vote, one would toss a coin, not follow the majority to a distractor.
+            plain = Estimates(plain.n, winners=offered(crowd) & ~crowd.distractors)
         if found.winners is None:
             given = (
                 np.zeros(crowd.n_questions, bool) if found.value is None else ~np.isnan(found.value)
@@ -106,10 +107,15 @@ class Strategy:
         """For studies of `length` questions laid end to end: a row of costs for each study."""
         study = np.arange(crowd.n_questions) // length
         studies = [crowd]
-        if self.spans_questions:
+        if self.spans_questions(crowd.kind):
             studies = [_renumbered(crowd.only(study == k)) for k in range(study[-1] + 1)]
         costs = [_priced(self.answers(each, cost, seed), each, cost) for each in studies]
         return np.concatenate(costs).reshape(-1, length)
+
+
+def without_stage(crowd: Crowd, stage: str) -> Crowd:
+    dropped = _COLUMNS_OF_STAGE[stage]
+    return replace(crowd, columns={k: v for k, v in crowd.columns.items() if k not in dropped})
 
 
 def _renumbered(crowd: Crowd) -> Crowd:

@@ -85,7 +85,7 @@ def _pair(title: str, first: Floats, second: Floats) -> Spec:
 
 
 def _cost_curve(title: str, name: str) -> Spec:
-    cost, errors, ends = parse_cost(name), np.linspace(-3, 3, 601), np.array([-0.25, 2.5])
+    cost, errors, ends = parse_cost(name), np.linspace(-3, 3, 601), np.array([-0.04, 2.6])
     return chart(
         title,
         f"The chord {'stays above' if cost.convex else 'passes below'} the cost.",

@@ -14,6 +14,7 @@ from aggregation.errors import NotApplicable
 from aggregation.estimates import Context
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.registry import METHODS
+from aggregation.report.pieces import padded, thinned
 from aggregation.reproduction.exhibit import Claim, Exhibit, Source, yes_or_no
 from aggregation.running import run
 from aggregation.simulation import Task, Traits, simulate
@@ -34,10 +35,7 @@ def figure_4(table: Any, seed: int) -> Exhibit:
     assert means is not None
     errors, both = np.abs(means - crowd.truth), np.concatenate([means, crowd.truth])
     log = bool(both.min() > 0 and both.max() > 30 * both.min())
-    margin = 0.05 * np.ptp(both) or 1
-    limits = (
-        (both.min() / 1.5, both.max() * 1.5) if log else (both.min() - margin, both.max() + margin)
-    )
+    limits, drawn = padded(both.min(), both.max(), log), thinned(crowd.truth, means)
     panel = chart(
         f"The crowd's mean against the truth ({source})",
         f"On {len(errors)} questions, the mean misses the truth by {errors.mean():.3g} on average.",
@@ -45,7 +43,13 @@ def figure_4(table: Any, seed: int) -> Exhibit:
         axis("Mean of the answers", log=log, limits=limits),
         [
             layer("diagonal", "a perfect crowd", "truth"),
-            layer("points", "questions", "recommended", x=crowd.truth, y=means),
+            layer(
+                "points",
+                f"{len(drawn)} questions",
+                "recommended",
+                x=crowd.truth[drawn],
+                y=means[drawn],
+            ),
         ],
         height=3.6,
     )
@@ -107,15 +111,15 @@ def figure_6(table: Any, seed: int) -> Exhibit:
         Claim(
             "People make small errors more often than averaging does",
             "yes",
-            f"{yes_or_no(often[0] > often[1])}: {often[0]:.0%} against {often[1]:.0%}",
+            f"{yes_or_no(often[0] > often[1])}: people {often[0]:.0%}, averaging {often[1]:.0%}",
             "other data",
             "Small means as small as the best quarter of the first answers.",
         ),
         Claim(
             "Averaging has the lower mean error",
             "yes",
-            f"{yes_or_no(averaged.mean() < revised.mean())}: {averaged.mean():.3g} against "
-            f"{revised.mean():.3g}",
+            f"{yes_or_no(averaged.mean() < revised.mean())}: people {revised.mean():.3g}, "
+            f"averaging {averaged.mean():.3g}",
             "other data",
         ),
     ]

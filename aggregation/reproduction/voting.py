@@ -48,7 +48,10 @@ def figure_2(seed: int) -> Exhibit:
     for n, role in (50, "recommended"), (20, "plain"), (5, "other"):
         exact = theory.distractor_vote(n, EXPERTS, options)
         votes = [
-            accuracy_of("credible_vote", simulate_jury(CASES, n, EXPERTS, k, seed)) for k in checked
+            accuracy_of(
+                "credible_vote" if k > 2 else "majority", simulate_jury(CASES, n, EXPERTS, k, seed)
+            )
+            for k in checked
         ]
         layers += [
             layer("line", f"N = {n}", role, x=options, y=exact),

@@ -147,12 +147,11 @@ def _revisions(minds: Minds, size: int, rounds: int, show: str) -> dict[str, Any
             ]
         )
         current = minds.revise(current, cue)
-        # As in a real study, someone who was shown no cue has no revised answer.
-        recorded = (
-            np.where(cue < 0, -1, current) if is_choice else np.where(np.isnan(cue), cue, current)
-        )
         if done == 0:
-            columns = {"cue": _shown(minds, cue), "revised": _shown(minds, recorded)}
+            # As in a real study, someone alone in their group is not asked to revise.
+            alone = np.concatenate([np.full(g.shape[1], g.shape[1] == 1) for g in groups])
+            revised = np.where(alone, -1 if is_choice else np.nan, current)
+            columns = {"cue": _shown(minds, cue), "revised": _shown(minds, revised)}
         else:
             columns["final"] = _shown(minds, current)
     return columns

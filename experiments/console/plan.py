@@ -156,19 +156,23 @@ def _print_tables(plan: planning.Plan) -> None:
     click.echo(f"{what} ({plan.measure}), by number of people{starred}\n")
     typical = max(curve.error[0] for curve in plan.curves.values())
     decimals = max(0, 2 - math.floor(math.log10(typical))) if typical > 0 else 3
-    blocks: dict[str, list[dict[str, Any]]] = {}
+    people = [
+        f"{size}{'*' if basis == 'extrapolated' else ''}"
+        for size, basis in zip(plan.sizes, plan.basis, strict=True)
+    ]
+    footers = {}
+    if plan.against_truth:
+        footers["flat from"] = plan.levels_off_at
+    if plan.target is not None:
+        footers["needed"] = plan.people_for_target
+    blocks: dict[str, dict[str, list[str]]] = {}
     for strategy, curve in plan.curves.items():
-        row: dict[str, Any] = {"method": strategy.label}
-        for size, basis, error in zip(plan.sizes, plan.basis, curve.error, strict=True):
-            row[f"{size}{'*' if basis == 'extrapolated' else ''}"] = f"{error:.{decimals}f}"
-        if plan.against_truth:
-            row["flat from"] = str(plan.levels_off_at(strategy) or "-")
-        if plan.target is not None:
-            row["needed"] = str(plan.people_for_target(strategy) or "-")
-        blocks.setdefault(strategy.protocol, []).append(row)
-    for protocol, rows in blocks.items():
+        block = blocks.setdefault(strategy.protocol, {"people": [*people, *footers]})
+        errors = [f"{error:.{decimals}f}" for error in curve.error]
+        block[strategy.label] = errors + [str(size(strategy) or "-") for size in footers.values()]
+    for protocol, block in blocks.items():
         click.echo(f"Protocol {protocol}: {', '.join(PROTOCOLS[protocol])}")
-        print_frame(pd.DataFrame(rows))
+        print_frame(pd.DataFrame(block))
         click.echo()
 
 

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
+import pandas as pd
 from django.template import Context, Engine
 
 from aggregation import InputError, ResponseTable, read_responses
 from aggregation.plots import draw
 from aggregation.reproduction import PARTS, Exhibit, reproduce
-from aggregation.reproduction.files import claims_table, write_figures
+from aggregation.reproduction.exhibit import Verdict
+from aggregation.reproduction.files import write_figures
 from aggregation.reproduction.networks import PAPER_SPLITS
 from crowdlab.paths import TEMPLATES
 from experiments.console.output import print_frame, print_notes, progress
@@ -96,8 +98,14 @@ def command(
             (out / "index.html").write_text(page(exhibits, seed), encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write to {error.filename or out}: {error.strerror}.") from error
-    print_frame(claims_table(exhibits).drop(columns=["remark", "source"]))
-    print_notes([f"The page is {out / 'index.html'}."])
+    print_frame(pd.DataFrame(map(_tally, exhibits)))
+    print_notes([f"The figures and the numbers are in {out / 'index.html'}."])
+
+
+def _tally(exhibit: Exhibit) -> dict[str, Any]:
+    verdicts = Counter(claim.verdict for claim in exhibit.claims)
+    counts = {verdict: verdicts[verdict] for verdict in get_args(Verdict)}
+    return {"figure": exhibit.label, "source": exhibit.source, **counts}
 
 
 def _read(files: Files) -> ResponseTable | None:
