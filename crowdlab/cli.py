@@ -3,21 +3,60 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
-# These work on files alone, and never start Django.
-FILE_COMMANDS = ("aggregate", "compare", "fit", "plan", "reproduce")
+# Each is the `command` of a module in experiments.console. These start Django and its database.
+SITE_COMMANDS = {
+    "demo": "Serve example studies with simulated answers",
+    "serve": "Run the web server, the worker and the scheduler",
+    "load": "Check and store a study file",
+    "import": "Store answers that were collected elsewhere",
+    "simulate": "Let simulated participants take a study",
+    "analyse": "Analyse a study now and print the results",
+    "report": "Write a study's report as one HTML file",
+    "export": "Write a study's data and results to a folder",
+}
+# These work on files alone.
+FILE_COMMANDS = {
+    "aggregate": "Get the crowd's answers from a file",
+    "compare": "Score every method against known truths",
+    "fit": "Fit a method on known truths and save it",
+    "plan": "Work out how many people a study needs",
+    "reproduce": "Redraw the figures of the paper behind crowdlab",
+}
+DJANGO_COMMANDS = {
+    "createsuperuser": "Add an administrator",
+    "changepassword": "Set a researcher's password",
+    "check": "Check the installation",
+    "migrate": "Migrate the database",
+    "makemigrations": "Write migrations for changed models",
+    "shell": "Open a Python prompt with the models loaded",
+}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(FILE_COMMANDS)
+        return [*SITE_COMMANDS, *FILE_COMMANDS, *DJANGO_COMMANDS]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {"Studies": SITE_COMMANDS, "Files": FILE_COMMANDS, "Upkeep": DJANGO_COMMANDS}
+        for title, commands in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(list(commands.items()))
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name in FILE_COMMANDS:
-            return pkgutil.resolve_name(f"experiments.console.{name}:command")
-        return None
+        name = "analyse" if name == "analyze" else name
+        if name not in self.list_commands(ctx):
+            return None
+        if name not in FILE_COMMANDS:
+            ctx.with_resource(_site(needs_database=name not in ("check", "makemigrations")))
+        if name in DJANGO_COMMANDS:
+            return _django_command(name)
+        module = "import_answers" if name == "import" else name
+        return pkgutil.resolve_name(f"experiments.console.{module}:command")
 
     def invoke(self, ctx: click.Context) -> object:
         from aggregation.errors import InputError
@@ -26,8 +65,41 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe has left.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
 
 
-@click.group(cls=Commands)
+@contextmanager
+def _site(*, needs_database: bool) -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import OperationalError
+
+    from crowdlab.startup import prepare_database, start_django
+
+    try:
+        start_django()
+        if needs_database:
+            prepare_database()
+        yield
+    except (ImproperlyConfigured, OperationalError) as error:
+        raise click.ClickException(f"The database cannot be used: {error}") from error
+
+
+def _django_command(name: str) -> click.Command:
+    @click.command(name, add_help_option=False, context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+    def command(arguments: tuple[str, ...]) -> None:
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["crowdlab", name, *arguments])
+
+    return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="crowdlab", prog_name="crowdlab")
 def main() -> None:
     """Run crowd studies, and get the right answer out of the crowd."""

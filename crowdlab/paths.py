@@ -27,7 +27,7 @@ def home() -> Path:
 
 
 def private_file(name: str) -> Path:
-    """A file in the data folder that only its owner can read, even if others can read the folder."""
+    """A file in the data folder that only its owner can read, whoever can read the folder."""
     path = home() / name
     if not path.exists():
         path.touch(mode=0o600)

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint check lock
+
+setup: .venv/ready
+
+.venv/ready: requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "crowdlab needs Python 3.11 or later: make PYTHON=python3.12 ...")'
+	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet --constraint requirements.lock uv; }
+	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode --requirement requirements.lock --editable .
+	touch $@
+
+demo: setup
+	$(BIN)/crowdlab demo $(if $(PORT),--port $(PORT))
+
+test: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(TESTS)
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Everything that CI runs. It needs Chromium, PostgreSQL, Redis and the real data, and skips nothing.
+check: lint
+	CROWDLAB_TEST_EVERYTHING=1 $(MAKE) test
+	CROWDLAB_TEST_EVERYTHING=1 .ci/with-services $(MAKE) test TESTS="tests/experiments tests/crowdlab tests/journeys"
+	.ci/check-wheel
+
+lock: setup
+	$(BIN)/uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --output-file requirements.lock

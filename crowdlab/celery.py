@@ -1,0 +1,49 @@
+"""The Celery app. The queue is only a hint: the sweep restarts whatever it loses."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdlab.settings")
+
+SWEEP_SECONDS = 1
+
+app = Celery("crowdlab", include=["experiments.analysis.tasks"])
+app.conf.update(
+    broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE}",
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    # A killed worker loses what it had fetched, so it fetches no more than it is running.
+    task_acks_late=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # Connections are kept between tasks: opening one each second would be most of an idle load.
+    CELERY_DB_REUSE_MAX=1000,
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        "sweep": {
+            "task": "experiments.analysis.tasks.sweep",
+            "schedule": SWEEP_SECONDS,
+            "options": {"expires": 10 * SWEEP_SECONDS},
+        }
+    },
+)
+
+
+@app.task
+def prune_embedded_broker() -> None:
+    """The embedded broker only marks the messages that it has delivered."""
+    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=20)) as broker, broker:
+        broker.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+if settings.BROKER_FILE:
+    app.conf.broker_transport_options = {"connect_args": {"timeout": 20}}
+    app.conf.beat_schedule["prune"] = {"task": prune_embedded_broker.name, "schedule": 60}
+else:
+    app.conf.broker_transport_options = {"global_keyprefix": settings.REDIS_PREFIX}

@@ -1,0 +1,119 @@
+"""Settings come from the environment, and are safe when it says nothing."""
+
+import secrets
+from urllib.parse import urlsplit
+
+import environ
+from filelock import FileLock
+
+from crowdlab import paths
+
+env = environ.Env()
+HOME = paths.home()
+EXAMPLES = paths.EXAMPLES
+
+
+def _stored_secret_key() -> str:
+    with FileLock(HOME / "secret-key.lock"):
+        file = paths.private_file("secret-key")
+        if not file.read_text():
+            file.write_text(secrets.token_urlsafe(50))
+        return file.read_text()
+
+
+SECRET_KEY = env.str("CROWDLAB_SECRET_KEY", "") or _stored_secret_key()
+DEBUG = env.bool("CROWDLAB_DEBUG", False)
+
+PUBLIC_URL = env.str("CROWDLAB_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROWDLAB_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+INSTALLED_APPS = [
+    "experiments.studies",
+    "experiments.participation",
+    "experiments.analysis",
+    "experiments.recruitment",
+    "experiments.api",
+    "experiments.pages",
+    "experiments.workbench",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "crowdlab.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "crowdlab.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [paths.TEMPLATES],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 3600
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+USE_I18N = False
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+
+if env.str("DATABASE_URL", ""):
+    _database = env.db("DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": paths.private_file("db.sqlite3")}
+if "sqlite" in _database["ENGINE"]:
+    # Writers queue for the lock instead of failing, and a commit is on the disk when it returns.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600}}
+
+REDIS_URL = env.str("REDIS_URL", "")
+# Sites that share a Redis database each need a prefix of their own.
+REDIS_PREFIX = env.str("CROWDLAB_REDIS_PREFIX", "crowdlab:")
+BROKER_FILE = None if REDIS_URL else paths.private_file("broker.sqlite3")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "crowdlab.logs.TokenFreeFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("CROWDLAB_LOG_LEVEL", "WARNING").upper()},
+    # A mistyped answer or address is not worth a line.
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}
