@@ -1,0 +1,1 @@
+"""What is asked: teams, studies, questions and the study file."""

@@ -1,0 +1,77 @@
+"""The building blocks of a definition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
+
+from experiments.studies.definition.problems import Problem
+
+LARGEST_NUMBER = 1e30
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+def _as_text(value: Any) -> Any:
+    # A file gives text already; JSON may give a number where text is meant.
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\r\n", "\n").strip()
+    if _UNSTORABLE.search(text):
+        raise ValueError("It contains a control character.")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if "\n" in text:
+        raise ValueError("It must be one line.")
+    return text
+
+
+def _modest(number: float) -> float:
+    if not abs(number) <= LARGEST_NUMBER:
+        raise ValueError(f"It must be a number between -{LARGEST_NUMBER:g} and {LARGEST_NUMBER:g}.")
+    return number
+
+
+Line = Annotated[
+    str, StringConstraints(max_length=300), BeforeValidator(_as_text), AfterValidator(_one_line)
+]
+Markdown = Annotated[str, StringConstraints(max_length=50_000), BeforeValidator(_as_text)]
+Number = Annotated[float, AfterValidator(_modest)]
+
+
+def as_number(text: str) -> float | None:
+    """The number that a definition spells as text, or None if it is not one."""
+    try:
+        return _modest(float(text))
+    except ValueError:
+        return None
+
+
+class Section(BaseModel):
+    """A part of a definition. Its fields' titles and descriptions are the admin's help text."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def problems(self) -> Iterator[Problem]:
+        """The faults that involve more than one field."""
+        return iter(())
+
+    def problems_within(self, study: Any) -> Iterator[Problem]:
+        """For a section at the top of a study that is otherwise sound: how it fits the rest."""
+        return iter(())
+
+    def given(self) -> dict[str, Any]:
+        """Only what the researcher wrote, as JSON data."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def overridden_by(self, other: Self | None) -> Self:
+        """This section with whatever another one sets explicitly."""
+        if other is None:
+            return self
+        return self.model_copy(update={key: getattr(other, key) for key in other.model_fields_set})

@@ -1,0 +1,5 @@
+from experiments.studies.definition.base import Section
+
+
+class Bonus(Section):
+    pass

@@ -1,0 +1,26 @@
+"""What may still change once a study has opened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from experiments.studies.definition.problems import Problem
+from experiments.studies.definition.study import StudySpec
+
+CHANGEABLE = ("capacity", "abandon_after", "opens", "closes", "time_zone", "exclusion", "analysis")
+_FROZEN = "It cannot change once the study has opened; copy the study under another slug."
+
+
+def frozen_changes(stored: StudySpec, new: StudySpec) -> Iterator[Problem]:
+    """The differences that would make later participants' study another than earlier ones'."""
+    for key, value in new:
+        if key not in (*CHANGEABLE, "questions") and value != getattr(stored, key):
+            yield Problem((key,), _FROZEN)
+    if [question.id for question in stored.questions] != [q.id for q in new.questions]:
+        yield Problem(("questions",), _FROZEN)
+        return
+    for index, (before, after) in enumerate(zip(stored.questions, new.questions, strict=True)):
+        before, after = stored.resolved(before), stored.resolved(after)
+        for key, value in after:
+            if value != getattr(before, key) and (key != "truth" or before.trap):
+                yield Problem(("questions", index, key), _FROZEN)

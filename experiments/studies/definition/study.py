@@ -1,0 +1,191 @@
+"""A whole study's definition."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from babel import Locale, UnknownLocaleError
+from pydantic import AfterValidator, Field, StringConstraints
+
+from experiments.studies.definition.analysis import Analysis, Exclusion
+from experiments.studies.definition.base import Line, Markdown, Section
+from experiments.studies.definition.bonus import Bonus
+from experiments.studies.definition.problems import Problem, suggestion
+from experiments.studies.definition.question import (
+    PROTOCOL_HELP,
+    Prediction,
+    Protocol,
+    QuestionSpec,
+)
+from experiments.studies.definition.questionnaires import Item, ScreeningItem
+from experiments.studies.definition.recruitment import Recruitment
+from experiments.studies.definition.social import AVERAGES, Social
+from experiments.studies.wording import catalogue, placeholders
+
+FORMAT = 1
+MOST_QUESTIONS = 10_000
+
+
+def check_slug(slug: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", slug):
+        raise ValueError("A slug has up to 60 letters, digits, hyphens and underscores.")
+    return slug
+
+
+def _known_language(tag: str) -> str:
+    try:
+        return str(Locale.parse(tag.replace("-", "_"))).replace("_", "-")
+    except (UnknownLocaleError, ValueError):
+        raise ValueError(f"“{tag}” is not a language code such as en, de or fr-CA.") from None
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"“{name}” is not a time zone such as Europe/Zurich.") from None
+
+
+def _readable_format(version: int) -> int:
+    if version != FORMAT:
+        raise ValueError(f"This version of crowdlab reads format {FORMAT}; a newer one is needed.")
+    return version
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 2000 <= moment.year < 3000:
+        raise ValueError("It must be a date and time such as 2030-05-31 09:00.")
+    return moment
+
+
+Moment = Annotated[datetime, AfterValidator(_plausible)]
+
+
+class StudySpec(Section):
+    format: Annotated[int, AfterValidator(_readable_format)] = Field(
+        default=FORMAT, title="Format", description="The version of the study file's format."
+    )
+    slug: Annotated[Line, AfterValidator(check_slug)] = Field(
+        title="Short name", description="Part of the link that participants get: /s/short-name/."
+    )
+    title: Annotated[Line, StringConstraints(min_length=1)] = Field(
+        title="Title", description="Participants see it on every page."
+    )
+    language: Annotated[Line, AfterValidator(_known_language)] = Field(
+        default="en",
+        title="Language",
+        description="A code such as en or de. It decides how numbers are typed and shown.",
+    )
+    consent: Markdown = Field(
+        default="", title="Consent", description="The first page. People may agree or decline."
+    )
+    instructions: Markdown = Field(
+        default="", title="Instructions", description="An optional page before the first question."
+    )
+    closing: Markdown = Field(
+        default="", title="Closing text", description="Shown with the completion code."
+    )
+    debriefing: Markdown = Field(
+        default="",
+        title="Debriefing",
+        description="Shown at the end: what the study was about, and anything that was not as it "
+        "seemed.",
+    )
+    protocol: Protocol = Field(default="private", title="Protocol", description=PROTOCOL_HELP)
+    predict: Prediction = Field(
+        default="share",
+        title="Prediction",
+        description="For choices: ask for the share who will pick each option, or for the winner.",
+    )
+    confidence: bool = Field(
+        default=False, title="Ask for confidence", description="As a percentage, with each answer."
+    )
+    order: Literal["private_first", "by_question"] = Field(
+        default="private_first",
+        title="Order",
+        description="Private first shows no cue until every first answer is in. By question takes "
+        "each question through all its stages.",
+    )
+    shuffle_questions: bool = Field(
+        default=False,
+        title="Shuffle the questions",
+        description="Each participant gets an order of their own.",
+    )
+    social: Social = Field(default=Social(), title="Social information")
+    capacity: int | None = Field(
+        default=None,
+        ge=1,
+        le=10_000_000,
+        title="Places",
+        description="The most people who may take part. No limit by default.",
+    )
+    abandon_after: int = Field(
+        default=1800,
+        ge=1,
+        le=365 * 86_400,
+        title="Free a place after (seconds)",
+        description="In a full study, someone who gives no answer for this long loses the place.",
+    )
+    opens: Moment | None = Field(
+        default=None, title="Opens at", description="The study opens by itself at this time."
+    )
+    closes: Moment | None = Field(
+        default=None, title="Closes at", description="The study closes by itself at this time."
+    )
+    time_zone: Annotated[Line, AfterValidator(_known_zone)] = Field(
+        default="UTC", title="Time zone", description="For those two times, and the admin's pages."
+    )
+    exclusion: Exclusion = Field(default=Exclusion(), title="Exclusion rules")
+    analysis: Analysis = Field(default=Analysis(), title="Analysis")
+    recruitment: Recruitment = Field(default=Recruitment(), title="Recruitment")
+    screening: tuple[ScreeningItem, ...] = Field(default=(), max_length=50, title="Screening")
+    questionnaire: tuple[Item, ...] = Field(default=(), max_length=50, title="Questionnaire")
+    bonus: Bonus | None = Field(default=None, title="Bonus")
+    wording: dict[str, Markdown] = Field(
+        default={}, title="Wording", description="Your own text for any phrase of the pages."
+    )
+    questions: tuple[QuestionSpec, ...] = Field(
+        default=(), max_length=MOST_QUESTIONS, title="Questions"
+    )
+
+    def resolved(self, question: QuestionSpec) -> QuestionSpec:
+        """A question with everything that it inherits from the study filled in."""
+        social = self.social.overridden_by(question.social)
+        if question.kind == "choice" and social.show in AVERAGES:
+            social = social.model_copy(update={"show": "shares"})
+        elif question.kind != "choice" and social.show == "shares":
+            social = social.model_copy(update={"show": "median"})
+        asks_confidence = self.confidence if question.confidence is None else question.confidence
+        return question.model_copy(
+            update={
+                "protocol": question.protocol or self.protocol,
+                "predict": question.predict or self.predict,
+                "confidence": asks_confidence,
+                "scale": question.scale or question.default_scale,
+                "social": social,
+            }
+        )
+
+    def moment(self, when: datetime | None) -> datetime | None:
+        """A time of this study, with its zone."""
+        return when.replace(tzinfo=ZoneInfo(self.time_zone)) if when and not when.tzinfo else when
+
+    def problems(self) -> Iterator[Problem]:
+        if self.social.answers:
+            yield Problem(("social", "answers"), "Given answers belong in a question's “social”.")
+        opens, closes = self.moment(self.opens), self.moment(self.closes)
+        if opens and closes and closes <= opens:
+            yield Problem(("closes",), "The study would close before it opens.")
+        yield from (problem.under("wording") for problem in self._wording_problems())
+
+    def _wording_problems(self) -> Iterator[Problem]:
+        phrases = catalogue()
+        for key, text in self.wording.items():
+            if key not in phrases:
+                yield Problem((key,), f"There is no phrase “{key}”. {suggestion(key, phrases)}")
+            elif unknown := placeholders(text) - placeholders(english := phrases[key]["en"]):
+                yield Problem((key,), f"This phrase has no {{{min(unknown)}}}. It reads: {english}")

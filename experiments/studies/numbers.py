@@ -1,0 +1,98 @@
+"""Numbers as people type and read them, in a study's language."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import cache
+
+from babel import Locale
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from experiments.studies.definition.base import LARGEST_NUMBER
+
+LONGEST_TYPED = 100
+_DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-"))
+_SPACES = " '’"
+_SHAPE = re.compile(rf"([+-]?) ?([\d.,{_SPACES}]*\d[.,]?)(e[+-]?\d{{1,3}})?", re.IGNORECASE)
+
+
+class NotANumber(ValueError):
+    """Typed text that cannot be read. `phrase` is the key of the message that says why."""
+
+    def __init__(self, phrase: str) -> None:
+        super().__init__(phrase)
+        self.phrase = phrase
+
+
+@cache
+def _locale(language: str) -> Locale:
+    return Locale.parse(language, sep="-")
+
+
+@cache
+def decimal_mark(language: str) -> str:
+    return get_decimal_symbol(_locale(language))
+
+
+def parse_number(typed: str, language: str, *, unit: str = "") -> Decimal:
+    """Read a typed number. Babel's strict parser refuses `1 200`; its lax one reads `3,5` as 35."""
+    if len(typed) > LONGEST_TYPED:
+        raise NotANumber("error_number")
+    text, unit = _plain(typed), _plain(unit)
+    if not text:
+        raise NotANumber("error_empty")
+    shape = _SHAPE.fullmatch(text) or _SHAPE.fullmatch(_without_unit(text, unit))
+    if shape is None:
+        raise NotANumber("error_number")
+    sign, digits, exponent = shape.groups(default="")
+    mark = decimal_mark(language)
+    other_mark = "," if mark == "." else "."
+    whole, _, fraction = digits.partition(mark)
+    if (fraction and not fraction.isdecimal()) or not _well_grouped(whole, other_mark):
+        raise NotANumber("error_separator" if re.search("[.,]", digits) else "error_number")
+    number = Decimal(f"{sign}{re.sub(r'[.,' + _SPACES + ']', '', whole) or 0}.{fraction}{exponent}")
+    if abs(number) > LARGEST_NUMBER:
+        raise NotANumber("error_huge")
+    return number + 0  # Minus zero becomes zero.
+
+
+def show_number(number: float | Decimal, language: str) -> str:
+    """All the digits of a number. Four digits go ungrouped, as years must."""
+    exact = Decimal(str(number)).normalize() + 0
+    if exact and not 1e-9 < abs(exact) < 1e18:
+        return f"{float(exact)!r}".replace("+", "").replace(".", decimal_mark(language))
+    plain = f"{exact:,f}" if abs(exact) >= 10_000 else f"{exact:f}"
+    marks = {",": get_group_symbol(_locale(language)), ".": decimal_mark(language)}
+    return plain.translate(str.maketrans(marks))
+
+
+def show_percentage(share: float | Decimal, language: str) -> str:
+    spaced = " %" in _plain(_locale(language).percent_formats[None].pattern)
+    return show_number(Decimal(str(share)) * 100, language) + (
+        "\N{NO-BREAK SPACE}%" if spaced else "%"
+    )
+
+
+def _plain(text: str) -> str:
+    # Folding a superscript or a fraction into digits would read 10² as 102.
+    folded = (
+        c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text
+    )
+    return " ".join("".join(folded).translate(_DASHES).split())
+
+
+def _without_unit(text: str, unit: str) -> str:
+    spellings = dict.fromkeys([unit, unicodedata.normalize("NFKC", unit)])
+    unit = f"(?:{'|'.join(map(re.escape, spellings))})"
+    return re.sub(rf"^([+-]?){unit} ?| ?{unit}$", r"\1", text, count=1, flags=re.IGNORECASE)
+
+
+def _well_grouped(whole: str, other_mark: str) -> bool:
+    if not whole or whole.isdecimal():
+        return True
+    separator = f"([{other_mark}{_SPACES}])"
+    in_threes = rf"(?!0)\d{{1,3}}{separator}(?:\d{{3}}\1)*\d{{3}}"
+    in_lakhs = r"(?!0)\d{1,2}(?:,\d{2})+,\d{3}"
+    return bool(re.fullmatch(in_threes, whole) or re.fullmatch(in_lakhs, whole))
