@@ -1,0 +1,1 @@
+"""Who answered what: participants, steps, stages and cues."""

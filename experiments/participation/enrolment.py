@@ -1,0 +1,108 @@
+"""Who gets a place in a study."""
+
+from __future__ import annotations
+
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from aggregation.errors import InputError
+from experiments.participation.models import REAL, Participant, Source
+from experiments.studies.design import design_of
+from experiments.studies.models import Study, new_seed
+from experiments.studies.services import locked
+
+# No letters that can be mistaken for digits, as labels are also completion codes.
+_LABEL_CHARACTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+_HOLDING = (Participant.State.ACTIVE, Participant.State.FINISHED)
+
+
+class Unavailable(Exception):
+    """The study takes nobody now. `reason` is `unopened`, `closed` or `full`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def check_open(study: Study) -> None:
+    if study.state != Study.State.OPEN:
+        raise Unavailable("unopened" if study.state == Study.State.DRAFT else "closed")
+
+
+def check_room(study: Study) -> None:
+    """Raise unless the study is open and a place is free or could be freed. Changes nothing."""
+    check_open(study)
+    capacity = design_of(study).spec.capacity
+    if capacity and _holders(study).count() - _idle(study).count() >= capacity:
+        raise Unavailable("full")
+
+
+@transaction.atomic
+def enrol(*, study: Study, token: str, source: Source = Source.PERSON) -> Participant:
+    """The participant with this token, enrolled now if it is new."""
+    locked(study)
+    if known := study.participants.filter(token=token).first():
+        return known
+    _take_place(study)
+    return _create(study, token, source)
+
+
+def enrol_trial(*, study: Study, source: Source, label: str = "", seed: int = 0) -> Participant:
+    """A preview or a simulated participant: these take no place, whatever the study's state."""
+    if study.imported:
+        raise InputError("An imported study has no pages to take.")
+    if not design_of(study).questions:
+        raise InputError("The study has no questions yet.")
+    return _create(study, new_token(), source, label, seed)
+
+
+@transaction.atomic
+def reclaim_place(participant: Participant) -> None:
+    """Let someone who was away go on, if there is room again."""
+    study = locked(participant.study)
+    if study.participants.filter(pk=participant.pk, state=Participant.State.LAPSED).exists():
+        _take_place(study)
+        returned = {"state": Participant.State.ACTIVE, "active_at": timezone.now()}
+        study.participants.filter(pk=participant.pk).update(**returned)
+    participant.refresh_from_db(fields=["state", "active_at"])
+
+
+def _create(
+    study: Study, token: str, source: Source, label: str = "", seed: int = 0
+) -> Participant:
+    return Participant.objects.create(
+        study=study,
+        token=token,
+        source=source,
+        label=label or "P" + "".join(secrets.choice(_LABEL_CHARACTERS) for _ in range(10)),
+        seed=seed or new_seed(),
+    )
+
+
+def _take_place(study: Study) -> None:
+    """Make sure that one more person fits. The caller holds the study's lock."""
+    check_open(study)
+    capacity = design_of(study).spec.capacity
+    if capacity is None or (excess := _holders(study).count() + 1 - capacity) <= 0:
+        return
+    longest_away = list(_idle(study).order_by("active_at").values_list("pk", flat=True)[:excess])
+    # The update checks again, since one of them may be answering right now.
+    if _idle(study).filter(pk__in=longest_away).update(state=Participant.State.LAPSED) < excess:
+        raise Unavailable("full")
+
+
+def _holders(study: Study) -> QuerySet[Participant]:
+    return study.participants.filter(source__in=REAL, state__in=_HOLDING)
+
+
+def _idle(study: Study) -> QuerySet[Participant]:
+    since = timezone.now() - timedelta(seconds=design_of(study).spec.abandon_after)
+    return _holders(study).filter(state=Participant.State.ACTIVE, active_at__lt=since)

@@ -1,0 +1,137 @@
+"""The fields of a participant's page, and how what was typed into them is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from experiments.studies.definition import QuestionSpec
+from experiments.studies.design import Design
+from experiments.studies.numbers import NotANumber, parse_number, show_number, show_percentage
+
+
+class InvalidReply(Exception):
+    """What was typed cannot be stored. `errors` has a message for each faulty field's name."""
+
+    def __init__(self, errors: Mapping[str, str]) -> None:
+        super().__init__(errors)
+        self.errors = errors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    widget: ClassVar[str]
+    name: str
+    label: str
+    hint: str = ""
+
+    def read(self, typed: str, design: Design) -> Any:
+        raise NotImplementedError
+
+    def refusal(self, design: Design, phrase: str, **values: object) -> InvalidReply:
+        return InvalidReply({self.name: design.words(phrase, **values)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberInput(Input):
+    widget = "number"
+    unit: str = ""
+    lowest: float | None = None
+    highest: float | None = None
+
+    @property
+    def never_negative(self) -> bool:
+        """Phones' number pads have no minus, so they are offered only then."""
+        return self.lowest is not None and self.lowest >= 0
+
+    def read(self, typed: str, design: Design) -> float:
+        return float(self.exact(typed, design))
+
+    def exact(self, typed: str, design: Design) -> Decimal:
+        language = design.spec.language
+        try:
+            number = parse_number(typed, language, unit=self.unit)
+        except NotANumber as error:
+            examples = {
+                "decimal": show_number(3.5, language),
+                "large": show_number(12500, language),
+            }
+            raise self.refusal(design, error.phrase, **examples) from error
+        if self.lowest is not None and float(number) < self.lowest:
+            raise self.refusal(design, "error_low", min=show_number(self.lowest, language))
+        if self.highest is not None and float(number) > self.highest:
+            raise self.refusal(design, "error_high", max=show_number(self.highest, language))
+        return number
+
+
+@dataclass(frozen=True, kw_only=True)
+class PercentInput(NumberInput):
+    """Typed from 0 to 100, stored from 0 to 1."""
+
+    unit: str = "%"
+    lowest: float | None = 0
+    highest: float | None = 100
+
+    def read(self, typed: str, design: Design) -> float:
+        number, language = self.exact(typed, design), design.spec.language
+        # Someone who types 0.7 may mean 70%.
+        if 0 < number < 1 and "%" not in typed and "％" not in typed:
+            large, small = show_number(number * 100, language), show_number(number, language)
+            raise self.refusal(design, "error_fraction", large=large, small=small)
+        return float(number / 100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptionInput(Input):
+    widget = "options"
+    options: Sequence[str]
+
+    def read(self, typed: str, design: Design) -> str:
+        if typed not in self.options:
+            raise self.refusal(design, "error_option")
+        return typed
+
+
+def read_all(inputs: Sequence[Input], typed: Mapping[str, str], design: Design) -> dict[str, Any]:
+    """Each field's value, or one refusal with the faults of them all."""
+    values: dict[str, Any] = {}
+    errors: dict[str, str] = {}
+    for field in inputs:
+        try:
+            values[field.name] = field.read(typed.get(field.name, ""), design)
+        except InvalidReply as refusal:
+            errors |= refusal.errors
+    if errors:
+        raise InvalidReply(errors)
+    return values
+
+
+def input_like_answer(
+    design: Design, question: QuestionSpec, options: Sequence[str], *, name: str, label: str
+) -> Input:
+    """A field that takes the same values as the question's answer."""
+    if question.kind == "choice":
+        return OptionInput(name=name, label=label, options=options)
+    if question.kind == "probability":
+        return PercentInput(name=name, label=label, hint=design.words["hint_probability"])
+    bounds = {"min": question.min, "max": question.max}
+    shown = {k: show_number(v, design.spec.language) for k, v in bounds.items() if v is not None}
+    return NumberInput(
+        name=name,
+        label=label,
+        hint=design.words("_".join(["hint_number", *shown]), **shown),
+        unit=question.unit,
+        lowest=question.min,
+        highest=question.max,
+    )
+
+
+def show_answer(value: str, question: QuestionSpec, language: str) -> str:
+    """A stored answer as participants read it."""
+    if question.kind == "choice":
+        return value
+    if question.kind == "probability":
+        return show_percentage(float(value), language)
+    return f"{show_number(float(value), language)} {question.unit}".strip()

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from django.db import models
+from django.utils import timezone
+
+from experiments.studies.models import Question, Study
+
+
+class Source(models.TextChoices):
+    PERSON = "person"
+    AGENT = "agent"
+    SIMULATED = "simulated"
+    PREVIEW = "preview"
+
+
+REAL = (Source.PERSON, Source.AGENT)
+TRIALS = (Source.SIMULATED, Source.PREVIEW)
+
+
+class Pool(models.IntegerChoices):
+    """Whose cues an answer may enter."""
+
+    REAL = 1
+    SIMULATED = 2
+
+
+class Participant(models.Model):
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        FINISHED = "finished"
+        # Away for so long that the place went to someone else.
+        LAPSED = "lapsed"
+        SCREENED_OUT = "screened_out"
+        UNMATCHED = "unmatched"
+        WITHDRAWN = "withdrawn"
+
+    class Ruling(models.TextChoices):
+        """A researcher's decision, which overrides the rules."""
+
+        EXCLUDE = "exclude"
+        RESTORE = "restore"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants", db_index=False)
+    # The name in results and exports. The token is the secret; imported people have none.
+    label = models.TextField()
+    token = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
+    source = models.CharField(max_length=10, choices=Source, default=Source.PERSON)
+    state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
+    seed = models.IntegerField(default=0)
+    # The sequence number of the first step that has not ended.
+    cursor = models.PositiveIntegerField(default=0)
+    # Counts everything that alters this person's rows of the response table.
+    changes = models.PositiveIntegerField(default=0)
+    attention_failed = models.PositiveIntegerField(default=0)
+    knowledge_failed = models.PositiveIntegerField(default=0)
+    pages = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    excluded = models.TextField(blank=True)
+    ruling = models.CharField(max_length=10, choices=Ruling, blank=True)
+    enrolled_at = models.DateTimeField(default=timezone.now)
+    active_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "label"], name="one_person_a_label")
+        ]
+        indexes = [models.Index(fields=["study", "source", "state"], name="places")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def link(self) -> str:
+        return f"/p/{self.token}/"
+
+    @property
+    def ended(self) -> bool:
+        """No more steps will come, whether or not the participant reached the last."""
+        return self.state not in (Participant.State.ACTIVE, Participant.State.LAPSED)
+
+    @property
+    def pool(self) -> Pool | None:
+        """The pool that this participant's private answers enter."""
+        if self.excluded or self.source == Source.PREVIEW:
+            return None
+        return Pool.SIMULATED if self.source == Source.SIMULATED else Pool.REAL
+
+
+class Step(models.Model):
+    """One page of one participant: exactly what it showed, when, and what came back."""
+
+    class State(models.TextChoices):
+        ISSUED = "issued"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        TIMED_OUT = "timed_out"
+
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, related_name="steps", db_index=False
+    )
+    sequence = models.PositiveIntegerField()
+    question = models.ForeignKey(Question, models.CASCADE, related_name="steps", null=True)
+    stage = models.CharField(max_length=20)
+    round = models.PositiveSmallIntegerField(default=0)
+    state = models.CharField(max_length=10, choices=State, default=State.ISSUED)
+    shown = models.JSONField(default=dict)
+    # The answer as the response table spells it, and all the columns that this step fills there.
+    value = models.TextField(blank=True)
+    cells = models.JSONField(default=dict)
+    # Set only on private answers that may enter a cue.
+    pool = models.PositiveSmallIntegerField(choices=Pool, null=True)
+    issued_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["participant", "sequence"], name="one_step_a_number")
+        ]
+        indexes = [
+            models.Index(
+                fields=["question", "pool", "-ended_at", "-id"],
+                condition=models.Q(pool__isnull=False),
+                name="latest_in_pool",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Step {self.sequence}: {self.stage}"

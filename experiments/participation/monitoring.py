@@ -1,0 +1,102 @@
+"""How a study is going, in a fixed number of queries."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils import timezone
+
+from experiments.participation.models import REAL, Participant, Source, Step
+from experiments.participation.stages.answer import Answer
+from experiments.studies.design import design_of
+from experiments.studies.models import Question, Study
+
+ARRIVAL_BARS = 24
+_BAR_MINUTES = (1, 5, 15, 60, 360, 1440, 10_080)
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """How many people enrolled in each of the latest equal periods."""
+
+    start: datetime
+    minutes: int
+    counts: list[int]
+
+
+def watched(study: Study) -> tuple[QuerySet[Participant], bool]:
+    """The real participants, or else the simulated ones; and whether they are simulated."""
+    real = study.participants.filter(source__in=REAL)
+    simulated = study.participants.filter(source=Source.SIMULATED)
+    return (simulated, True) if not real.exists() and simulated.exists() else (real, False)
+
+
+def has_left(study: Study, prefix: str = "") -> Q:
+    """Matches those who stopped before the end. `prefix` leads to them from another model."""
+    patience = timedelta(seconds=design_of(study).spec.abandon_after)
+    since = timezone.now() - (timedelta() if study.state == Study.State.CLOSED else patience)
+    return Q(**{f"{prefix}state": Participant.State.LAPSED}) | Q(
+        **{f"{prefix}state": Participant.State.ACTIVE, f"{prefix}active_at__lt": since}
+    )
+
+
+def head_count(study: Study, people: QuerySet[Participant]) -> dict[str, int]:
+    return people.aggregate(
+        arrived=Count("pk"),
+        finished=Count("pk", filter=Q(state=Participant.State.FINISHED)),
+        left=Count("pk", filter=has_left(study)),
+        answering=Count("pk", filter=Q(state=Participant.State.ACTIVE) & ~has_left(study)),
+        left_out=Count("pk", filter=~Q(excluded="")),
+        failed_attention=Count("pk", filter=Q(attention_failed__gt=0)),
+        failed_knowledge=Count("pk", filter=Q(knowledge_failed__gt=0)),
+    )
+
+
+def time_quartiles(people: QuerySet[Participant]) -> list[float]:
+    """The quartiles of the seconds that finishers spent on questions; empty if there are none."""
+    times = people.filter(state=Participant.State.FINISHED, pages__gt=0).order_by("seconds")
+    count = times.count()
+    seconds = times.values_list("seconds", flat=True)
+    return [seconds[round((count - 1) * share)] for share in (0.25, 0.5, 0.75)] if count else []
+
+
+def arrivals(study: Study, people: QuerySet[Participant]) -> Arrivals | None:
+    if (first := people.aggregate(first=Min("enrolled_at"))["first"]) is None:
+        return None
+    end = max(study.closed_at or timezone.now(), first) + timedelta(seconds=1)
+    wanted = (end - first) / timedelta(minutes=ARRIVAL_BARS)
+    minutes = next((m for m in _BAR_MINUTES if m >= wanted), _BAR_MINUTES[-1])
+    edges = [end - timedelta(minutes=minutes * n) for n in range(ARRIVAL_BARS, -1, -1)]
+    bars = {
+        f"bar{n}": Count("pk", filter=Q(enrolled_at__gte=edges[n], enrolled_at__lt=edges[n + 1]))
+        for n in range(ARRIVAL_BARS)
+    }
+    return Arrivals(edges[0], minutes, list(people.aggregate(**bars).values()))
+
+
+def progress_by_question(
+    study: Study, questions: Sequence[Question], *, simulated: bool
+) -> list[dict[str, Any]]:
+    answered = Q(state=Step.State.ANSWERED)
+    steps = Step.objects.filter(
+        question__in=questions, participant__source__in=[Source.SIMULATED] if simulated else REAL
+    )
+    counts = steps.values("question").annotate(
+        first=Count("pk", filter=answered & Q(stage=Answer.name)),
+        later=Count("pk", filter=answered & ~Q(stage=Answer.name)),
+        skipped=Count("pk", filter=Q(state__in=[Step.State.SKIPPED, Step.State.TIMED_OUT])),
+        left=Count("pk", filter=Q(state=Step.State.ISSUED) & has_left(study, "participant__")),
+    )
+    by_question = {row["question"]: row for row in counts}
+    specs = design_of(study).questions
+    rows = {q.pk: {**by_question.get(q.pk, {}), "question": specs[q.pk]} for q in questions}
+    traps = steps.filter(
+        answered, stage=Answer.name, question__in=[k for k in rows if specs[k].trap]
+    )
+    for key, value, count in traps.values_list("question", "value").annotate(Count("pk")):
+        rows[key]["failed"] = rows[key].get("failed", 0) + count * (not specs[key].is_right(value))
+    return list(rows.values())

@@ -1,0 +1,130 @@
+"""Simulated people take a study through the same steps as real ones, marked as simulated."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.utils import timezone
+
+from aggregation.errors import InputError
+from aggregation.estimates import Progress, ignore_progress
+from aggregation.simulation import Population, Task, Traits
+from aggregation.simulation.population import Person
+from experiments.participation import flow
+from experiments.participation.enrolment import enrol_trial
+from experiments.participation.inputs import Input, OptionInput, PercentInput
+from experiments.participation.models import Participant, Source
+from experiments.participation.stages import STAGES, Turn
+from experiments.studies.database import batches, short_write
+from experiments.studies.definition import QuestionSpec
+from experiments.studies.models import Study
+from experiments.studies.numbers import decimal_mark
+
+MOST_PARTICIPANTS = 100_000
+# People who are in the study at the same time, and the longest that one transaction runs.
+TOGETHER = 240
+TRANSACTION_SECONDS = 0.04
+_PAST_EVERY_WAIT = timedelta(days=400)
+
+
+@dataclass
+class Actor:
+    """A simulated person in the role of a participant."""
+
+    person: Person
+    participant: Participant
+    latest: dict[str, Any] = field(default_factory=dict)
+
+    def typed(self, turn: Turn) -> dict[str, str]:
+        language = turn.design.spec.language
+        inputs = STAGES[turn.step.stage].inputs(turn)
+        return {i.name: _spelt(i, self._value(turn, i.name), language) for i in inputs}
+
+    def _value(self, turn: Turn, name: str) -> Any:
+        task, shown = task_for(turn.question), turn.step.shown
+        if name == "confidence":
+            return self.person.confidence(task)
+        if name == "answer":
+            if task.id in self.latest:
+                cue = shown.get("cue", {}).get("value")
+                self.latest[task.id] = self.person.revise(task, self.latest[task.id], cue)
+            return self.latest.setdefault(task.id, self.person.answer(task))
+        expected = self.person.predict(task)
+        if not isinstance(expected, dict):
+            return expected
+        if name == "predicted_option":
+            return max(expected, key=lambda option: expected[option])
+        return expected[name.partition(":")[2] or shown["predicted_option"]]
+
+
+def task_for(question: QuestionSpec) -> Task:
+    truth = question.truth if question.kind == "choice" else float(question.truth or "nan")
+    return Task(
+        question.id,
+        question.kind,
+        truth=truth if question.truth else None,
+        options=question.options,
+        scale=question.scale or "linear",
+        min=question.min,
+        max=question.max,
+        trap=question.trap or "",
+        distractors=question.distractors,
+    )
+
+
+def simulate_participants(
+    *,
+    study: Study,
+    count: int,
+    traits: Traits | None = None,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+) -> None:
+    """Add `count` simulated people, who finish the study."""
+    if not 1 <= count <= MOST_PARTICIPANTS:
+        raise InputError(f"Simulate from 1 to {MOST_PARTICIPANTS:,} participants at a time.")
+    population = Population(traits or Traits(), seed)
+    latest = study.participants.filter(source=Source.SIMULATED).order_by("label").last()
+    first = int(latest.label.removeprefix("sim-")) if latest and not study.imported else 0
+    for indices in batches(range(first, first + count), TOGETHER):
+        progress("Simulating participants", (indices[0] - first) / count)
+        with short_write():
+            actors = [Actor(population.person(i), _enrolled(study, i, seed)) for i in indices]
+        _take_turns(deque(actors))
+    study.update()
+
+
+def _enrolled(study: Study, index: int, seed: int) -> Participant:
+    own_seed = (seed * MOST_PARTICIPANTS + index) % (2**31 - 1) + 1
+    label = f"sim-{index + 1:07}"
+    return enrol_trial(study=study, source=Source.SIMULATED, label=label, seed=own_seed)
+
+
+def _take_turns(actors: deque[Actor]) -> None:
+    """One page each, round and round, as in a room where everyone starts together."""
+    waiting = 0
+    while actors:
+        with short_write():
+            until = time.monotonic() + TRANSACTION_SECONDS
+            while actors and time.monotonic() < until:
+                actor = actors.popleft()
+                # If everyone waits, nothing more will arrive: let the time run out.
+                now = timezone.now() + _PAST_EVERY_WAIT if waiting > len(actors) else None
+                position = flow.current(actor.participant, now=now)
+                waiting = waiting + 1 if isinstance(position, flow.Waiting) else 0
+                if isinstance(position, Turn):
+                    flow.submit(actor.participant, position.step.sequence, actor.typed(position))
+                if not isinstance(position, flow.Finished):
+                    actors.append(actor)
+
+
+def _spelt(field: Input, value: Any, language: str) -> str:
+    if isinstance(field, OptionInput):
+        return str(value)
+    text = f"{Decimal(str(value)) * 100}%" if isinstance(field, PercentInput) else str(value)
+    return text.replace(".", decimal_mark(language))
