@@ -1,0 +1,1 @@
+"""What the answers say: analysis runs, their schedule, import and export."""

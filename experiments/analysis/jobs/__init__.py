@@ -1,0 +1,17 @@
+"""The kinds of run. A job writes its output, and returns the fields that publish the run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from aggregation.estimates import Progress
+from experiments.analysis.jobs.analysing import Unchanged, analyse_study
+from experiments.analysis.jobs.fitting import apply_aggregator, fit_aggregator
+from experiments.analysis.models import Run
+
+JOBS: dict[str, Callable[[Run, Progress], dict[str, Any]]] = {
+    Run.Job.ANALYSE: analyse_study,
+    Run.Job.FIT: fit_aggregator,
+    Run.Job.APPLY: apply_aggregator,
+}
+
+__all__ = ["JOBS", "Unchanged"]

@@ -1,0 +1,61 @@
+"""Run every method that applies to a study, and build its report."""
+
+from __future__ import annotations
+
+from importlib.metadata import version
+from typing import Any
+
+from aggregation import analyse
+from aggregation.estimates import Progress
+from aggregation.registry import find_method
+from aggregation.running import portion
+from experiments.analysis.models import Run
+from experiments.analysis.responses import StudyData
+from experiments.analysis.results import history, latest_run, store_output
+from experiments.studies.database import snapshot
+from experiments.studies.models import Study
+
+
+class Unchanged(Exception):
+    """The latest results were made from this very input."""
+
+
+def analyse_study(run: Run, progress: Progress) -> dict[str, Any]:
+    from aggregation.report import build_report
+
+    progress("Reading the answers", 0)
+    with snapshot():
+        data = StudyData(run.study)
+        table = data.table()
+    facts = {
+        "input_hash": data.input_hash(),
+        "simulated": data.simulated,
+        "provisional": data.study.state == Study.State.OPEN,
+    }
+    if _already_analysed(run, facts):
+        raise Unchanged
+    settings = data.analysis.settings(slow=run.thorough)
+    result = analyse(table, settings, progress=portion(progress, 0, 2))
+    report = build_report(
+        table,
+        result,
+        settings,
+        primary=find_method(data.analysis.primary).name,
+        history=history(data.study, simulated=data.simulated),
+        provisional=data.study.state == Study.State.OPEN,
+        thorough=run.thorough,
+        progress=portion(progress, 1, 2),
+    )
+    store_output(run, result, report)
+    outcome = {card["question"]: card["estimate"] for card in report.questions}
+    return facts | {"settings": settings.to_dict(), "answers": data.answers, "outcome": outcome}
+
+
+def _already_analysed(run: Run, facts: dict[str, Any]) -> bool:
+    latest = latest_run(run.study)
+    return (
+        latest is not None
+        and latest.thorough >= run.thorough
+        and latest.version == version("crowdlab")
+        and all(getattr(latest, name) == value for name, value in facts.items())
+    )

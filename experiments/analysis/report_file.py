@@ -1,0 +1,35 @@
+"""A study's report as one self-contained HTML file."""
+
+from __future__ import annotations
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from aggregation.estimates import Progress, ignore_progress
+from experiments.analysis.deviations import check_plan
+from experiments.analysis.models import Run
+from experiments.analysis.results import output_of
+from experiments.studies.database import snapshot
+from experiments.studies.design import design_of
+
+
+def report_file(run: Run, progress: Progress = ignore_progress) -> str:
+    from aggregation.report import Report, embedded
+
+    with snapshot():
+        output = output_of(run)
+        report = Report(
+            overview=output.overview,
+            questions=list(output.cards.values_list("content", flat=True)),
+            charts=dict(output.charts.values_list("key", "spec")),
+        )
+    with timezone.override(design_of(run.study).spec.time_zone):
+        context = {
+            "title": run.study.title,
+            "simulated": run.simulated,
+            "generated": f"{timezone.localtime(run.finished_at):%Y-%m-%d %H:%M %Z}",
+            "check": check_plan(run.study),
+        }
+        return render_to_string(
+            "analysis/report.html", context | embedded(report, progress=progress)
+        )

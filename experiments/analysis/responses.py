@@ -1,0 +1,150 @@
+"""A study's response table and question table, as analysis and export both read them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pandas as pd
+
+from aggregation import ResponseTable, as_table
+from experiments.participation.models import REAL, Participant, Source, Step
+from experiments.studies.database import batches
+from experiments.studies.definition import QuestionSpec
+from experiments.studies.design import Design, design_of
+from experiments.studies.models import Study
+from experiments.studies.preregistration import leading_analysis
+
+Columns = dict[str, list[str]]
+ROWS_AT_ONCE = 5000
+QUESTION_COLUMNS = (
+    "question", "kind", "truth", "text", "study", "scale", "options", "distractors", "positive",
+    "trap", "unit", "min", "max",
+)  # fmt: skip
+
+
+def counted_sources(study: Study) -> tuple[Source, ...]:
+    """Whose answers count: real participants', or simulated ones while there are no real ones."""
+    answering = study.participants.filter(changes__gt=0)
+    if answering.filter(source__in=REAL).exists():
+        return REAL
+    return (Source.SIMULATED,) if answering.filter(source=Source.SIMULATED).exists() else REAL
+
+
+class StudyData:
+    """Reads a study's tables a part at a time, hashing as it goes. Use it inside a `snapshot`."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = Study.objects.get(pk=study.pk)
+        self.design = design_of(self.study)
+        self.analysis = leading_analysis(self.study, self.design.spec.analysis)
+        self.sources = counted_sources(self.study)
+        self.simulated = Source.SIMULATED in self.sources
+        self.questions = _question_rows(self.study, self.design)
+        self.answers = 0
+        self._digest = hashlib.sha256()
+
+    def parts(self) -> Iterator[Columns]:
+        """The response table as text; there is at least one part, and all have the same columns."""
+        self.answers, self._digest = 0, hashlib.sha256()
+        for part in self._imported() if self.study.imported else self._collected():
+            self.answers += len(part["question"])
+            self._digest.update(json.dumps(part).encode())
+            yield part
+
+    def table(self) -> ResponseTable:
+        whole: Columns = {}
+        for part in self.parts():
+            for name, cells in part.items():
+                # Most cells repeat, and need to be held only once.
+                distinct: dict[str, str] = {}
+                whole.setdefault(name, []).extend(distinct.setdefault(c, c) for c in cells)
+        questions = pd.DataFrame(self.questions, columns=QUESTION_COLUMNS, dtype=object)
+        return as_table(pd.DataFrame(whole, dtype=object), questions=questions)
+
+    def input_hash(self) -> str:
+        """The hash of answers, truths, exclusions and options, once `parts` has been read."""
+        digest = self._digest.copy()
+        options = [self.questions, self.analysis.settings().to_dict(), self.analysis.primary]
+        digest.update(json.dumps(options, sort_keys=True).encode())
+        return digest.hexdigest()
+
+    def _collected(self) -> Iterator[Columns]:
+        names = _response_columns(self.design)
+        empty = True
+        for rows in batches(self._collected_rows(), ROWS_AT_ONCE):
+            empty = False
+            yield {name: [as_text(row.get(name)) for row in rows] for name in names}
+        if empty:
+            yield {name: [] for name in names}
+
+    def _collected_rows(self) -> Iterator[dict[str, Any]]:
+        """Each person's steps on one question, merged into one row."""
+        steps = Step.objects.filter(
+            participant__study=self.study,
+            participant__source__in=self.sources,
+            state=Step.State.ANSWERED,
+            question__isnull=False,
+        ).order_by("participant_id", "sequence")
+        person = ("participant__label", "participant__source", "participant__excluded")
+        found = steps.values_list(*person, "question_id", "cells").iterator(ROWS_AT_ONCE)
+        for (label, source, excluded), own_steps in groupby(found, itemgetter(0, 1, 2)):
+            rows: dict[int, dict[str, Any]] = {}
+            for *_, question_id, cells in own_steps:
+                rows.setdefault(question_id, {}).update(cells)
+            who = {"participant": label, "source": source, "excluded": excluded}
+            for question_id, cells in rows.items():
+                yield {"question": self.design.questions[question_id].id, **who, **cells}
+
+    def _imported(self) -> Iterator[Columns]:
+        ruled = Participant.objects.filter(study=self.study).exclude(ruling="")
+        rulings = dict(ruled.values_list("label", "excluded"))
+        stored = self.study.imported_rows.order_by("pk").values_list("columns", flat=True)
+        for part in stored.iterator(4):
+            if rulings:
+                as_imported = part.get("excluded") or [""] * len(part["participant"])
+                part["excluded"] = list(map(rulings.get, part["participant"], as_imported))
+            yield part
+
+
+def as_text(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
+def _response_columns(design: Design) -> list[str]:
+    """The columns that this study's questions can fill."""
+    filled = dict.fromkeys(name for q in design.questions.values() for name in _filled_by(q))
+    return ["question", "participant", "answer", *filled, "source", "excluded"]
+
+
+def _filled_by(question: QuestionSpec) -> Iterator[str]:
+    if question.confidence:
+        yield "confidence"
+    if "predict" in question.stages:
+        if question.kind != "choice":
+            yield "predicted"
+        elif question.predict == "majority" or len(question.options) == 2:
+            yield from ("predicted", "predicted_option")
+        else:
+            yield from (f"predicted:{option}" for option in question.options)
+    if "revise" in question.stages:
+        yield from ("cue", "cue_source", "revised")
+
+
+def _question_rows(study: Study, design: Design) -> list[list[Any]]:
+    if study.imported:
+        known = [{"question": row.key, **row.definition} for row in study.questions.all()]
+    else:
+        known = [
+            {**dict(q), "question": q.id, "scale": q.scale if q.kind == "number" else ""}
+            for q in design.questions.values()
+        ]
+    return [[_question_cell(row.get(name)) for name in QUESTION_COLUMNS] for row in known]
+
+
+def _question_cell(value: Any) -> str | list[str]:
+    return list(value) if isinstance(value, list | tuple) else as_text(value)

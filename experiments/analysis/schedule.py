@@ -1,0 +1,88 @@
+"""The sweep: start what is due, and restart what was lost."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+
+from django.db.models import Count, F, Q, Sum
+from django.utils import timezone
+
+from experiments.analysis.leases import LEASE
+from experiments.analysis.models import Heartbeat, Run, Schedule
+from experiments.analysis.runs import start_run
+from experiments.participation.models import Source
+from experiments.studies.design import design_of
+from experiments.studies.hiding import remove_abandoned_studies
+from experiments.studies.models import Study
+from experiments.studies.services import keep_times
+
+IDLE_CHECK = timedelta(seconds=5)
+# An answer that was under way at closing may be committed a little later.
+SETTLING = timedelta(seconds=60)
+HEARTBEAT = timedelta(seconds=5)
+SILENCE = timedelta(seconds=30)
+
+
+def sweep() -> list[int]:
+    """Bring the runs up to date, and give those that need a worker. Two sweeps at once are safe."""
+    now = timezone.now()
+    _beat(now)
+    for study in Study.objects.filter(Q(opens_at__lte=now) | Q(closes_at__lte=now, state="open")):
+        keep_times(study)
+    busy = Run.objects.filter(job=Run.Job.ANALYSE, state__in=Run.ACTIVE).values("study")
+    due = (
+        Q(schedule__revision=None)
+        | ~Q(schedule__revision=F("revision"))
+        | Q(schedule__check_at__lte=now)
+        | Q(schedule__requested=True)
+    )
+    for study in Study.objects.filter(due).exclude(pk__in=busy):
+        _consider(study, now)
+    overdue = Run.objects.filter(state__in=Run.ACTIVE, lease_until__lte=timezone.now())
+    keys = list(overdue.order_by("pk").values_list("pk", flat=True))
+    if keys:
+        overdue.filter(pk__in=keys, state=Run.State.QUEUED).update(lease_until=now + LEASE)
+    return keys
+
+
+def worker_is_alive() -> bool:
+    """Whether a worker has swept, or renewed a lease, of late."""
+    now = timezone.now()
+    return (
+        Heartbeat.objects.filter(at__gt=now - SILENCE).exists()
+        or Run.objects.filter(state=Run.State.RUNNING, lease_until__gt=now).exists()
+    )
+
+
+def fingerprint_of(study: Study) -> str:
+    """Text that changes whenever the analysis's input may have; empty if there never was any."""
+    answering = study.participants.filter(changes__gt=0).exclude(source=Source.PREVIEW)
+    # Counts, unlike times, cannot miss an answer that commits late.
+    tally = answering.aggregate(people=Count("pk"), changes=Sum("changes"))
+    if tally["people"] or study.state == Study.State.CLOSED or study.runs.exists():
+        return f"{study.revision}:{tally['people']}:{tally['changes']}"
+    return ""
+
+
+def _beat(now: datetime) -> None:
+    if not Heartbeat.objects.filter(at__gt=now - HEARTBEAT).exists():
+        Heartbeat.objects.update_or_create(pk=1, defaults={"at": now})
+        remove_abandoned_studies()
+
+
+def _consider(study: Study, now: datetime) -> None:
+    schedule, _ = Schedule.objects.get_or_create(study=study)
+    fingerprint, closed = fingerprint_of(study), study.state == Study.State.CLOSED
+    start = schedule.requested or fingerprint not in ("", schedule.fingerprint)
+    if start and not start_run(study, thorough=closed or schedule.requested):
+        return
+    every = timedelta(seconds=design_of(study).spec.analysis.every)
+    check_at = None
+    if study.state == Study.State.OPEN:
+        check_at = now + (every if start else min(every, IDLE_CHECK))
+    elif study.closed_at and now < study.closed_at + SETTLING:
+        check_at = now + IDLE_CHECK
+    # A request that arrived meanwhile must not be cleared.
+    Schedule.objects.filter(pk=schedule.pk, requested=schedule.requested).update(
+        revision=study.revision, fingerprint=fingerprint, check_at=check_at, requested=False
+    )

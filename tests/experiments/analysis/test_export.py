@@ -1,0 +1,65 @@
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from experiments.analysis.export import export_study
+from experiments.analysis.runs import analyse_now
+from experiments.console import aggregate
+from experiments.participation.simulation import simulate_participants
+from experiments.studies.design import design_of
+from experiments.studies.files import read_path
+from tests.support.studies import CHOICE, COLOURS, NUMBER, PROBABILITY, TRAP, crowd, make_study
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_aggregating_an_export_gives_its_results(tmp_path):
+    awkward = CHOICE | {"id": "007", "options": ["=1+1", "NA"], "truth": "NA"}
+    questions = NUMBER | {"truth": 734}, awkward, COLOURS, PROBABILITY, TRAP
+    study = make_study(*questions, protocol="combined", confidence=True, analysis={"seed": 7})
+    simulate_participants(study=study, count=9)
+    analyse_now(study=study)
+    assert export_study(study=study, folder=tmp_path)["current"]
+    files = {name: str(next(tmp_path.glob(f"{name}.*"))) for name in ("responses", "questions")}
+    options = ["--settings", str(tmp_path / "analysis.json"), "--format", "csv"]
+    again = CliRunner().invoke(
+        aggregate.command, [files["responses"], "--questions", files["questions"], *options]
+    )
+    assert again.stdout == (tmp_path / "results.csv").read_text(encoding="utf-8")
+    assert read_path(tmp_path / "study.yaml").spec.questions == design_of(study).spec.questions
+
+
+def test_an_export_has_the_unfinished_and_the_excluded_and_leaves_missing_cells_empty(tmp_path):
+    study = make_study(NUMBER | {"min": None, "protocol": "resistant"}, TRAP)
+    simulate_participants(study=study, count=1)
+    unfinished, careless = crowd(study, [(-5,), (0, "red")])
+    export_study(study=study, folder=tmp_path)
+    found = [
+        (row["participant"], row["answer"], row["revised"], row["source"], row["excluded"])
+        for row in rows(tmp_path / "responses.csv")
+    ]
+    assert found == [
+        (unfinished.label, "-5.0", "", "person", ""),
+        (careless.label, "0.0", "", "person", "failed 1 attention trap"),
+        (careless.label, "red", "", "person", "failed 1 attention trap"),
+    ]
+    assert not any(careless.token.encode() in file.read_bytes() for file in tmp_path.glob("*.*"))
+
+
+def test_an_export_never_analyses_and_says_when_its_results_are_not_current(tmp_path):
+    study = make_study(analysis={"methods": ["mean"]})
+    crowd(study, [1])
+    export_study(study=study, folder=tmp_path)
+    assert (rows(tmp_path / "results.csv"), study.runs.count()) == ([], 0)
+    analyse_now(study=study)
+    crowd(study, [3])
+    export_study(study=study, folder=tmp_path)
+    assert json.loads((tmp_path / "analysis.json").read_text())["current"] is False
+    assert {row["n"] for row in rows(tmp_path / "results.csv")} == {"1"}
