@@ -1,0 +1,24 @@
+import click
+
+from experiments.console import options
+from experiments.console.serving import PROCESSES, check_port, login_lines, run_site
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets others in.")
+@options.port
+@click.option(
+    "--only",
+    type=click.Choice(PROCESSES),
+    multiple=True,
+    help="Run just this process; may be repeated.",
+)
+def command(host: str, port: int, only: tuple[str, ...]) -> None:
+    """Run the web server, a Celery worker and the scheduler, restarting any that dies."""
+    only = tuple(dict.fromkeys(only)) or PROCESSES
+    if "web" not in only:
+        run_site(host, port, lambda address: [f"Running: {', '.join(only)}."], only)
+        return
+    check_port(host, port)
+    click.echo("\n".join(login_lines(always=False)))
+    run_site(host, port, lambda address: [f"Admin: {address}/admin/"], only)

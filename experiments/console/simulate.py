@@ -1,0 +1,36 @@
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from aggregation.simulation import Traits
+from experiments.console import options
+from experiments.console.output import progress
+from experiments.participation.simulation import simulate_participants
+from experiments.studies.services import find_study
+
+
+@click.command("simulate")
+@click.argument("slug")
+@click.option("--participants", type=int, default=60, show_default=True, help="How many to add.")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+def command(slug: str, participants: int, seed: int, **traits: Any) -> None:
+    """Let simulated people take the study SLUG. They never mix with real participants."""
+    study = find_study(slug)
+    with progress() as listener:
+        simulate_participants(
+            study=study, count=participants, traits=Traits(**traits), seed=seed, progress=listener
+        )
+    options.say(f"Simulated participants who took {slug}: {participants:,}.")
+
+
+command.params.extend(
+    click.Option(
+        [f"--{trait.name.replace('_', '-')}"],
+        type=float,
+        default=trait.default,
+        show_default=True,
+        help=f"{trait.metadata['meaning']}.",
+    )
+    for trait in fields(Traits)
+)

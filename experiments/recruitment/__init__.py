@@ -1,0 +1,1 @@
+"""Panels, completion codes and pay."""

@@ -1,0 +1,111 @@
+"""The small forms."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from aggregation.simulation import Traits
+from experiments.studies.examples import examples
+from experiments.studies.models import Role
+from experiments.studies.teams import teams_of
+from experiments.workbench.forms.fields import time_zones
+
+MOST_SIMULATED_HERE = 300
+
+
+class Form(forms.Form):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, label_suffix="", **options)
+
+
+class TeamChoiceForm(Form):
+    """Asks which team something is for, if the user edits in more than one."""
+
+    def __init__(self, data: Any, files: Any = None, *, user: User) -> None:
+        super().__init__(data, files)
+        teams = teams_of(user, Role.EDITOR)
+        choices = list(teams[:2])
+        self.has_team = bool(choices)
+        self.fields["team"] = forms.ModelChoiceField(
+            teams,
+            empty_label=None,
+            initial=choices[0] if choices else None,
+            widget=forms.Select if len(choices) > 1 else forms.HiddenInput,
+        )
+
+
+class NewStudyForm(TeamChoiceForm):
+    title = forms.CharField(max_length=300, help_text="Participants see it on every page.")
+    template = forms.ChoiceField(
+        label="Start from",
+        widget=forms.RadioSelect,
+        choices=lambda: [
+            *((key, f"{example.name}: {example.purpose}") for key, example in examples().items()),
+            ("blank", "Nothing: an empty study."),
+        ],
+    )
+    time_zone = forms.ChoiceField(
+        choices=time_zones,
+        initial="UTC",
+        widget=forms.Select(attrs={"data-local-zone": ""}),
+        help_text="For opening and closing times, and for the times on the study's pages here.",
+    )
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = ManyFiles
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        return [forms.FileField.clean(self, file, initial) for file in data or [None]]
+
+
+class UploadForm(TeamChoiceForm):
+    file = FilesField(
+        label="Study file",
+        help_text="A .yaml file, chosen together with its images, or one .zip of them. A file with "
+        "the slug of one of your studies updates that study.",
+    )
+
+
+class PasteForm(Form):
+    rows = forms.CharField(
+        label="Rows from a spreadsheet",
+        strip=False,
+        widget=forms.Textarea(attrs={"rows": 12, "class": "wide", "wrap": "off"}),
+        help_text="Copy the cells with their header row. Only “text” is required; others are id, "
+        "kind, options (as red | green | blue), truth, unit, min, max, trap and protocol. A plain "
+        "list, one question a line, gives number questions.",
+    )
+
+
+class SimulateForm(Form):
+    participants = forms.IntegerField(
+        min_value=1,
+        max_value=MOST_SIMULATED_HERE,
+        initial=60,
+        help_text=f"Up to {MOST_SIMULATED_HERE} at a time. They never mix with real participants.",
+    )
+    informed = forms.IntegerField(
+        label="Who know the answer (%)", min_value=0, max_value=100, initial=30
+    )
+    careless = forms.IntegerField(
+        label="Who answer at random (%)", min_value=0, max_value=100, initial=0
+    )
+
+    def traits(self) -> Traits:
+        return Traits(**{name: self.cleaned_data[name] / 100 for name in ("informed", "careless")})
+
+
+class RulingForm(Form):
+    reason = forms.CharField(max_length=300, help_text="It goes into the study's log.")
+
+
+class DeleteForm(Form):
+    slug = forms.CharField(label="Type the study's short name to confirm")

@@ -1,0 +1,57 @@
+// Conveniences only: every page works without this file.
+const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
+
+each("[data-copy]", (button) => {
+  const field = document.getElementById(button.dataset.copy);
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    field.select();
+    // The clipboard interface exists only on HTTPS and on this computer's own address.
+    if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
+    else document.execCommand("copy");
+    button.textContent = "Copied";
+  });
+});
+
+each("form[data-confirm]", (form) =>
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault()),
+);
+
+each("select[data-local-zone]", (select) => {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (select.value === "UTC" && [...select.options].some((o) => o.value === zone)) select.value = zone;
+});
+
+each("select[name=kind]", (kind) => {
+  const showFieldsOfKind = () =>
+    each("[data-only-for]", (input) => {
+      const field = input.closest(".field");
+      field.hidden = input.dataset.onlyFor !== kind.value && !field.querySelector(".errorlist");
+    });
+  kind.addEventListener("change", showFieldsOfKind);
+  showFieldsOfKind();
+});
+
+// A live region is fetched again every few seconds. If its data-version changes, so does the page.
+each("[data-live]", (region) => {
+  const pause = document.getElementById("pause");
+  if (pause) pause.closest("label").hidden = false;
+  const refresh = async () => {
+    if (document.hidden || pause?.checked) return;
+    const response = await fetch(region.dataset.live || location.href);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page.getElementById(region.id);
+    if (!fresh) throw new Error("not the same page");
+    if (fresh.dataset.version !== region.dataset.version && window.scrollY < 300) location.reload();
+    else if (fresh.innerHTML !== region.innerHTML && !region.querySelector(":focus-visible")) {
+      region.innerHTML = fresh.innerHTML;
+    }
+  };
+  const again = () =>
+    setTimeout(async () => {
+      const reached = await refresh().then(() => true, () => false);
+      region.classList.toggle("offline", !reached);
+      again();
+    }, 2500);
+  again();
+});

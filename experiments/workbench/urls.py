@@ -1,0 +1,21 @@
+from experiments.workbench import designs, recruiting, sharing
+from experiments.workbench.views import (
+    aggregators,
+    creating,
+    editing,
+    lifecycle,
+    participants,
+    presenting,
+    questions,
+    results,
+    teams,
+    truths,
+    watching,
+)
+
+_TOPICS = (
+    creating, lifecycle, editing, questions, truths, watching, participants, presenting, results,
+    aggregators, teams, designs, recruiting, sharing,
+)  # fmt: skip
+
+urlpatterns = [pattern for topic in _TOPICS for pattern in topic.urlpatterns]

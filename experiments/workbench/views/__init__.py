@@ -1,0 +1,1 @@
+"""The admin pages, one module a topic. Each lists its own addresses."""

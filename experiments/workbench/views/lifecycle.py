@@ -1,0 +1,119 @@
+"""A study's front page, and what can be done to the study as a whole."""
+
+from __future__ import annotations
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from aggregation.errors import InputError
+from experiments.analysis.results import latest_run
+from experiments.participation.enrolment import enrol_trial
+from experiments.participation.models import Source
+from experiments.participation.monitoring import head_count, watched
+from experiments.participation.revising import remove_trials
+from experiments.participation.simulation import simulate_participants
+from experiments.studies import services
+from experiments.studies.design import design_of
+from experiments.studies.hiding import delete_study
+from experiments.studies.models import Role, Study
+from experiments.studies.review import review
+from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.forms.simple import DeleteForm, SimulateForm
+from experiments.workbench.responses import download
+
+# Simulating here holds a web server's thread; the command has no such limit.
+MOST_SIMULATED_PAGES = 6000
+
+
+def overview(request: Visit, study: Study) -> HttpResponse:
+    people, simulated = watched(study)
+    return show(
+        request,
+        study,
+        "overview",
+        findings=[] if study.frozen else review(design_of(study)),
+        counts=head_count(study, people),
+        simulated=simulated,
+        question_count=study.questions.count(),
+        run=latest_run(study),
+    )
+
+
+def preview(request: Visit, study: Study) -> HttpResponse:
+    return redirect(enrol_trial(study=study, source=Source.PREVIEW).link)
+
+
+def simulate(request: Visit, study: Study) -> HttpResponse:
+    form = SimulateForm(request.POST or None)
+    if form.is_valid():
+        count = form.cleaned_data["participants"]
+        pages = sum(len(question.stages) for question in design_of(study).questions.values())
+        if count * pages <= MOST_SIMULATED_PAGES:
+            simulate_participants(study=study, count=count, traits=form.traits())
+            messages.success(request, f"{count} simulated participants have taken the study.")
+            return redirect("results", study.slug)
+        most = MOST_SIMULATED_PAGES // pages
+        form.add_error("participants", f"A study of this length takes up to {most} at a time.")
+    texts = {"heading": "Try it with a simulated crowd", "action": "Simulate"}
+    return show(request, study, "form_page", form=form, **texts)
+
+
+def clear_trials(request: Visit, study: Study) -> HttpResponse:
+    remove_trials(study=study, by=request.user.username)
+    messages.success(request, "The simulated crowd and the previews are gone.")
+    return redirect("study", study.slug)
+
+
+def open_(request: Visit, study: Study) -> HttpResponse:
+    services.open_study(study=study, by=request.user.username)
+    messages.success(request, "The study is open. Share its link.")
+    return redirect("study", study.slug)
+
+
+def close(request: Visit, study: Study) -> HttpResponse:
+    services.close_study(study=study, by=request.user.username)
+    messages.success(request, "The study is closed, and its final analysis will start in a moment.")
+    return redirect("study", study.slug)
+
+
+def copy(request: Visit, study: Study) -> HttpResponse:
+    twin = services.copy_study(study=study, team=study.team, by=request.user.username)
+    messages.success(request, "This is the copy. It has no answers, and can be changed freely.")
+    return redirect("study", twin.slug)
+
+
+def file(request: Visit, study: Study) -> HttpResponse:
+    if study.imported:
+        raise InputError("An imported study has no study file.")
+    name, content = services.study_file(study)
+    return download(name, content, f"application/{name.rpartition('.')[2]}")
+
+
+def delete(request: Visit, study: Study) -> HttpResponse:
+    form = DeleteForm(request.POST or None)
+    if form.is_valid():
+        if form.cleaned_data["slug"] == study.slug:
+            delete_study(study=study)
+            messages.success(request, f"“{study.title}” is deleted, with all its answers.")
+            return redirect("studies")
+        form.add_error("slug", f"The short name is {study.slug}.")
+    texts = {
+        "heading": "Delete this study",
+        "intro": f"This erases “{study.slug}” with every answer and result. It cannot be undone.",
+        "action": "Delete for good",
+    }
+    return show(request, study, "form_page", form=form, danger=True, **texts)
+
+
+urlpatterns = [
+    study_page("", overview, "study", get=Role.VIEWER),
+    study_page("preview/", preview, "preview", post=Role.VIEWER),
+    study_page("simulate/", simulate, "simulate", get=Role.EDITOR, post=Role.EDITOR),
+    study_page("simulate/clear/", clear_trials, "clear-trials", post=Role.EDITOR),
+    study_page("open/", open_, "open", post=Role.EDITOR),
+    study_page("close/", close, "close", post=Role.EDITOR),
+    study_page("copy/", copy, "copy", post=Role.EDITOR),
+    study_page("file/", file, "study-file", get=Role.VIEWER),
+    study_page("delete/", delete, "delete-study", get=Role.OWNER, post=Role.OWNER),
+]

@@ -1,0 +1,57 @@
+"""Who is taking part, what each was shown and answered, and who is left out."""
+
+from __future__ import annotations
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from experiments.participation.exclusion import rule_on
+from experiments.participation.models import Participant, Source
+from experiments.participation.monitoring import has_left
+from experiments.studies.models import Role, Study
+from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.forms.simple import RulingForm
+from experiments.workbench.responses import paged
+
+
+def participants(request: Visit, study: Study) -> HttpResponse:
+    filters = {
+        "all": Q(),
+        "answering": Q(state=Participant.State.ACTIVE) & ~has_left(study),
+        "finished": Q(state=Participant.State.FINISHED),
+        "left": has_left(study),
+        "excluded": ~Q(excluded=""),
+    }
+    chosen, wanted = request.GET.get("show", "all"), request.GET.get("find", "").strip()
+    people = study.participants.exclude(source=Source.PREVIEW).filter(filters.get(chosen, Q()))
+    people = people.filter(label__icontains=wanted.replace("\0", "")) if wanted else people
+    page = paged(request, people.annotate(left=has_left(study)).order_by("-pk"))
+    return show(
+        request, study, "participants", page=page, filters=filters, chosen=chosen, wanted=wanted
+    )
+
+
+def participant(request: Visit, study: Study, key: int) -> HttpResponse:
+    person = get_object_or_404(study.participants.annotate(left=has_left(study)), pk=key)
+    form = RulingForm(request.POST or None)
+    if form.is_valid():
+        exclude, reason = "restore" not in request.POST, form.cleaned_data["reason"]
+        rule_on(participant=person, exclude=exclude, reason=reason, by=request.user.username)
+        messages.success(request, f"{'Excluded' if exclude else 'Restored'} {person.label}.")
+        return redirect("participant-record", study.slug, key)
+    page = paged(request, person.steps.select_related("question").order_by("sequence"))
+    return show(request, study, "participant", person=person, page=page, form=form)
+
+
+urlpatterns = [
+    study_page("participants/", participants, "participants", get=Role.VIEWER),
+    study_page(
+        "participants/<int:key>/",
+        participant,
+        "participant-record",
+        get=Role.VIEWER,
+        post=Role.EDITOR,
+    ),
+]

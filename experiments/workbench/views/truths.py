@@ -1,0 +1,77 @@
+"""Enter true answers once they are known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from experiments.studies.definition import InvalidStudy
+from experiments.studies.markup import to_text
+from experiments.studies.models import Question, Role, Study
+from experiments.studies.truths import set_truths
+from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.forms.simple import Form
+from experiments.workbench.responses import paged
+
+_HINTS = {
+    "number": "A number such as 1200 or 0.5.",
+    "probability": "From 0 to 1; 1 if it happened.",
+}
+
+
+class TruthsForm(Form):
+    def __init__(self, data: Any, questions: Iterable[Question], *, fixed: set[int]) -> None:
+        super().__init__(data)
+        self.keys = {}
+        for question in questions:
+            name = f"truth-{question.pk}"
+            self.keys[name] = question.key
+            self.fields[name] = _field(question)
+            self.fields[name].disabled = question.pk in fixed
+            # Only what was edited is stored, even if a colleague has saved this page meanwhile.
+            self.fields[name].show_hidden_initial = True
+
+    def changed_truths(self) -> dict[str, str]:
+        return {self.keys[name]: self.cleaned_data[name] for name in self.changed_data}
+
+
+def truths(request: Visit, study: Study) -> HttpResponse:
+    page = paged(request, study.questions.all())
+    viewer = request.role < Role.EDITOR
+    fixed = {q.pk for q in page if viewer or (study.frozen and q.definition.get("trap"))}
+    form = TruthsForm(request.POST or None, page, fixed=fixed)
+    if form.is_valid():
+        try:
+            count = set_truths(study=study, truths=form.changed_truths(), by=request.user.username)
+        except InvalidStudy as error:
+            names: dict[object, str] = {key: name for name, key in form.keys.items()}
+            for problem in error.problems:
+                form.add_error(names.get(problem.path[0]), problem.reason)
+        else:
+            messages.success(request, f"Truths changed: {count}. The results will follow.")
+            return redirect(request.get_full_path())
+    return show(request, study, "truths", status=400 if form.errors else 200, form=form, page=page)
+
+
+def _field(question: Question) -> forms.Field:
+    known = question.definition
+    trap = f"{known['trap'].capitalize()} trap." if known.get("trap") else ""
+    hints = (question.key + ".", trap, _HINTS.get(known["kind"], ""), known.get("unit", ""))
+    common = {
+        "label": to_text(known.get("text", ""))[:200] or question.key,
+        "help_text": " ".join(filter(None, hints)),
+        "initial": known.get("truth", ""),
+        "required": False,
+    }
+    if known["kind"] == "choice":
+        options = [(option, option) for option in known.get("options", ())]
+        return forms.ChoiceField(choices=[("", "Not known"), *options], **common)
+    return forms.CharField(max_length=100, **common)
+
+
+urlpatterns = [study_page("truths/", truths, "truths", get=Role.VIEWER, post=Role.EDITOR)]

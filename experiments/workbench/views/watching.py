@@ -1,0 +1,42 @@
+"""The live monitor, and the log of changes."""
+
+from __future__ import annotations
+
+from django.http import HttpResponse
+
+from experiments.analysis.status import analysis_status
+from experiments.participation import monitoring
+from experiments.studies.models import Role, Study
+from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.responses import paged
+
+
+def monitor(request: Visit, study: Study) -> HttpResponse:
+    people, simulated = monitoring.watched(study)
+    page = paged(
+        request, study.questions.none() if study.imported else study.questions.only("study")
+    )
+    arrivals = monitoring.arrivals(study, people)
+    return show(
+        request,
+        study,
+        "monitor",
+        counts=monitoring.head_count(study, people),
+        quartiles=monitoring.time_quartiles(people),
+        arrivals=arrivals,
+        busiest=max(arrivals.counts) if arrivals else 0,
+        rows=monitoring.progress_by_question(study, list(page), simulated=simulated),
+        page=page,
+        simulated=simulated,
+        analysis=analysis_status(study),
+    )
+
+
+def log(request: Visit, study: Study) -> HttpResponse:
+    return show(request, study, "log", page=paged(request, study.changes.all()))
+
+
+urlpatterns = [
+    study_page("monitor/", monitor, "monitor", get=Role.VIEWER),
+    study_page("log/", log, "log", get=Role.VIEWER),
+]

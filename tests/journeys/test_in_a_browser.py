@@ -1,0 +1,130 @@
+import re
+
+import pytest
+
+from tests.support.browsing import DESKTOP, PHONE, assert_accessible, log_in, take_study
+from tests.support.site import eventually
+from tests.support.studies import png
+
+STUDY = """
+slug: {protocol}
+title: Under the {protocol} protocol
+instructions: Give your *best* guess.
+protocol: {protocol}
+confidence: true
+social: {{min_pool: 1}}
+analysis: {{every: 1}}
+questions:
+  - {{id: border, text: "How long is the border?", kind: number, unit: km, min: 0, truth: 734}}
+  - {{id: capital, text: "Is it the capital?", kind: choice, options: [yes, no], truth: no}}
+  - {{id: hue, text: "Which hue?", kind: choice, options: [yes, no, maybe], image: hue.png}}
+  - {{id: rain, text: "Will it rain?", kind: probability, social: {{show: list}}}}
+"""
+PROTOCOLS = {
+    "private": "geometric_mean",
+    "resistant": "resistant",
+    "surprisingly_popular": "surprisingly_popular",
+    "combined": "minimal_pivot",
+}
+
+
+def replying(border):
+    def reply(page, name):
+        if page.locator(f'input[type=radio][name="{name}"]').count():
+            return "no"
+        if name == "answer" and "border" in page.inner_text("h1"):
+            return border
+        return "33" if name.startswith("predicted:") else "60"
+
+    return reply
+
+
+def load(site, protocol, slug=None):
+    (site.folder / "hue.png").write_bytes(png(size=(800, 300)))
+    text = STUDY.format(protocol=protocol).replace(f"slug: {protocol}", f"slug: {slug or protocol}")
+    return site.url + site.load(text, "--open")
+
+
+def results_page(admin, slug, *expected):
+    def ready():
+        admin.goto(f"/admin/studies/{slug}/results/")
+        text = admin.inner_text("main").lower().replace(" ", "_")
+        return all(part.replace(" ", "_") in text for part in expected)
+
+    eventually(ready)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_answers_from_browsers_become_results_in_the_admin(browser, running_site, protocol):
+    link = load(running_site, protocol)
+    codes = [
+        take_study(browser, link, replying(typed), java_script_enabled=False)
+        for typed in ("1,200 km", "1354")
+    ]
+    admin = log_in(browser, running_site)
+    results_page(admin, protocol, "of 8 answers", "1,277", "734", PROTOCOLS[protocol])
+    plot = admin.locator("#report-questions img").first
+    plot.scroll_into_view_if_needed()
+    eventually(lambda: plot.evaluate("image => image.naturalWidth"))
+    admin.goto(f"/admin/studies/{protocol}/participants/")
+    assert all(code in admin.inner_text("main") for code in codes)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_participants_pages_are_accessible_light_and_self_contained(browser, running_site, scheme):
+    link = load(running_site, "combined", f"pages-{scheme}")
+    take_study(browser, link, replying("700"))
+    seen = set()
+
+    def check(page):
+        shape = page.evaluate("[...document.querySelectorAll('main *')].map(e => e.tagName).join()")
+        if shape in seen:
+            return
+        seen.add(shape)
+        assert_accessible(page)
+        assets = page.evaluate("performance.getEntriesByType('resource').map(entry => entry.name)")
+        assert all(asset.startswith(running_site.url) for asset in assets)
+        ours = [page.url, *(asset for asset in assets if "/image/" not in asset)]
+        assert sum(len(page.request.get(address).body()) for address in ours) < 20_000
+        if page.locator("input[name=confidence]").count():
+            with page.expect_navigation():
+                page.keyboard.press("Tab")
+                page.keyboard.press("Enter")
+            assert_accessible(page)
+            eventually(lambda: page.evaluate("document.activeElement.role") == "alert", 10)
+
+    take_study(browser, link, replying("800"), check=check, color_scheme=scheme)
+    assert len(seen) > 10
+
+
+def test_a_study_is_built_opened_taken_and_read_with_no_file_and_no_command(browser, running_site):
+    admin = log_in(browser, running_site)
+    admin.get_by_role("link", name="New study").click()
+    admin.get_by_label("Title").fill("Jar of beans")
+    admin.get_by_label("Nothing: an empty study").check()
+    admin.get_by_role("button", name="Create the study").click()
+    admin.get_by_role("link", name="Add a question").click()
+    admin.get_by_label("Question", exact=True).fill("How many beans does the border hold?")
+    assert not admin.get_by_label("Options", exact=True).is_visible()
+    admin.get_by_label("True answer").fill("412")
+    admin.get_by_role("button", name="Save", exact=True).click()
+    admin.get_by_role("link", name="Paste many questions").click()
+    admin.get_by_label("Rows from a spreadsheet").fill("text\toptions\nAre they red?\tyes|no")
+    admin.get_by_role("button", name="Add the questions").click()
+    admin.get_by_role("link", name="Overview").click()
+    admin.get_by_role("button", name="Open the study").click()
+    link = admin.get_by_role("textbox", name="The link for participants").input_value()
+    for typed in ("300", "389", "500"):
+        take_study(browser, link, replying(typed))
+    admin.get_by_role("button", name="Close the study").click()
+    results_page(admin, "jar-of-beans", "of 6 answers", "389", "412")
+
+    study = "/admin/studies/jar-of-beans/"
+    tabs = admin.locator("nav a").evaluate_all("links => links.map(link => link.pathname)")
+    others = ["settings/analysis/", "settings/protocol/", "present/", "present/reveal/"]
+    pages = [tab for tab in tabs if re.match("/admin/($|studies|teams)", tab)]
+    for viewport in (PHONE, DESKTOP):
+        admin.set_viewport_size(viewport)
+        for address in dict.fromkeys([*pages, "/admin/new/", *(study + page for page in others)]):
+            admin.goto(address)
+            assert_accessible(admin)
