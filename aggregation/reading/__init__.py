@@ -13,9 +13,10 @@ from aggregation.errors import InputError
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.reading.delimited import read_delimited
 from aggregation.table import limits
+from aggregation.table.building import build_table
 from aggregation.table.headers import QUESTION_NAMES, RESPONSE_NAMES, Names
 from aggregation.table.kinds import Assumption
-from aggregation.table.response_table import ResponseTable, build_table
+from aggregation.table.response_table import ResponseTable
 from aggregation.table.sheet import Sheet
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,22 +13,17 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from aggregation.errors import InputError
 from aggregation.reading.grid import ROWS_AT_ONCE, ROWS_SEARCHED, Batch, Row, collect, find_header
-from aggregation.table import limits
+from aggregation.reading.workbook_size import SAVE_AS_CSV, check_workbook
 from aggregation.table.column import cell_text
 from aggregation.table.headers import QUESTION_NAMES, Names
 from aggregation.table.sheet import Sheet
 from aggregation.table.wording import listed, quoted
 
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>"""
-)
-_SAVE_AS_CSV = "Save the sheet as CSV."
-
 
 def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
     """The sheet whose header fits best, or else the only one that holds a table."""
     try:
-        _check_size(data, source)
+        check_workbook(data, source)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [
             s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible
@@ -37,7 +31,7 @@ def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
         loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
         sheets = [sheet for sheet in loaded if sheet.height]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{source} is not a readable xlsx workbook. {_SAVE_AS_CSV}") from error
+        raise InputError(f"{source} is not a readable xlsx workbook. {SAVE_AS_CSV}") from error
     if not sheets:
         raise InputError(f"{source} is empty.")
     headers = [find_header(list(islice(_rows(sheet), ROWS_SEARCHED)), names) for sheet in sheets]
@@ -62,32 +56,6 @@ def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
 
 def _expected_name(names: Names) -> str:
     return "questions" if names is QUESTION_NAMES else "responses"
-
-
-def _check_size(data: bytes, source: str) -> None:
-    """A small file can unpack to gigabytes, or put one cell in the far corner of a sheet."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(f"{source} is an archive, but no xlsx workbook. {_SAVE_AS_CSV}")
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check_size(
-            source, unpacked, limits.MAX_WORKBOOK_BYTES, "bytes unpacked", _SAVE_AS_CSV
-        )
-        cells = 0
-        for member in archive.infolist():
-            with archive.open(member) as part:
-                content = part.read(member.file_size)
-            letters, height = set(), 0
-            for cell in _FILLED_CELL.finditer(content):
-                letters.add(cell[1])
-                height = max(height, int(cell[2][:12]))
-            cells += height * max(map(_column_number, letters), default=0)
-            fix = f"Look for a stray cell far from the table. {_SAVE_AS_CSV}"
-            limits.check_size(source, cells, limits.MAX_WORKBOOK_CELLS, "cells", fix)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:8].upper()[::-1]))
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:

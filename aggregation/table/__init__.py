@@ -4,6 +4,7 @@
 kind, `quantities`, `labels` and `shares` read the values, and `rows` decides which rows count.
 """
 
-from aggregation.table.response_table import ResponseTable, as_table
+from aggregation.table.building import as_table
+from aggregation.table.response_table import ResponseTable
 
 __all__ = ["ResponseTable", "as_table"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aggregation.crowd import KINDS, Flags, Floats, Ints, Kind
+from aggregation.errors import InputError
 from aggregation.table.declared import CHOICE, NUMBER, PROBABILITY, UNDECLARED, Declared
 from aggregation.table.headers import SHARE, header_key
 from aggregation.table.numerals import State
@@ -15,7 +16,7 @@ from aggregation.table.wording import counted, listed
 
 _LARGEST_PLAIN_LABEL = 10
 _LARGEST_LABEL = 1000
-_ANSWERS_A_LABEL = 2
+_ANSWERS_A_LABEL = 1.5
 # People rarely agree on an estimate to the digit, and mostly do agree on a class.
 _AGREEMENT_OF_LABELS = 0.4
 _PAIRS_TO_JUDGE_AGREEMENT = 100
@@ -31,6 +32,10 @@ class Assumption:
 
     stated: Kind | None = None
     wanted: tuple[Kind, ...] = KINDS
+
+    def __post_init__(self) -> None:
+        if self.stated not in (None, *KINDS):
+            raise InputError(f"The kind must be one of {', '.join(KINDS)}, not {self.stated!r}.")
 
 
 def resolve_kinds(
@@ -76,7 +81,8 @@ def resolve_kinds(
     values = numerals.values[rows]
 
     reason = ""
-    if "choice" in assumption.wanted and numerals.units is None and len(values):
+    plain = numerals.units is None and not (numerals.states == State.AMBIGUOUS).any()
+    if "choice" in assumption.wanted and plain and len(values):
         named_labels = header_key(sheet["answer"].header) == "label"
         if _are_labels(values, question[rows], named_labels):
             choice |= numeric
@@ -104,15 +110,14 @@ def _are_labels(values: Floats, question: Ints, named_labels: bool) -> bool:
         return True
     codes = (values - low).astype(np.int64)
     distinct = np.count_nonzero(np.bincount(codes))
-    if low > 1 or len(values) < _ANSWERS_A_LABEL * distinct:
+    if low > 1 or 2 * distinct <= high - low or len(values) < _ANSWERS_A_LABEL * distinct:
         return False
     if high <= _LARGEST_PLAIN_LABEL:
         return True
     alike = np.unique(question * np.int64(high - low + 1) + codes, return_counts=True)[1]
     answers = np.bincount(question)
     pairs, agreeing = (answers * (answers - 1)).sum() / 2, (alike * (alike - 1)).sum() / 2
-    dense = 2 * distinct > high
-    return dense and pairs >= _PAIRS_TO_JUDGE_AGREEMENT and agreeing >= _AGREEMENT_OF_LABELS * pairs
+    return pairs >= _PAIRS_TO_JUDGE_AGREEMENT and agreeing >= _AGREEMENT_OF_LABELS * pairs
 
 
 def _summary(declared: Declared, kinds: Ints, open_: Flags) -> str:

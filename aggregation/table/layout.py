@@ -13,6 +13,7 @@ from aggregation.errors import InputError
 from aggregation.table import headers
 from aggregation.table.column import Column
 from aggregation.table.headers import REQUIRED, Names, header_key
+from aggregation.table.numerals import says_no_value
 from aggregation.table.sheet import Sheet
 from aggregation.table.wide import is_summary, unpivot
 from aggregation.table.wording import listed, quoted, suggestion
@@ -49,14 +50,19 @@ def question_layout(sheet: Sheet) -> Sheet:
     if not sheet.columns:
         return replace(sheet, columns=[Column.blank("question", 0)])
     sheet = _named(sheet, headers.QUESTION_NAMES, ("question",), mention_unused=False)
-    question = sheet["question"]
+    question, kind = sheet["question"], sheet["kind"]
     described = np.zeros(len(sheet), dtype=bool)
+    orphan = ~question.filled
     for column in sheet.columns:
         if column is not question:
-            sheet.refuse(column.filled & ~question.filled, column, "belongs to no question.")
+            if orphan.any():
+                stray = orphan & column.where(lambda text: not says_no_value(text))
+                sheet.refuse(stray, column, "belongs to no question.")
             described |= column.filled
-    empty = ~question.filled | (question.where(lambda text: text[0] == "#") & ~described)
-    return sheet.without(empty | _repeats_header(sheet, ("question", "kind")))
+    remark = question.where(lambda text: text[0] in "#`") & ~described
+    if len(sheet) > 1 and kind.filled[:-1].all() and not kind[-1]:
+        remark[-1] |= is_summary(question[-1])
+    return sheet.without(orphan | remark | _repeats_header(sheet, ("question", "kind")))
 
 
 def _is_wide(sheet: Sheet, found: dict[str, list[int]]) -> bool:

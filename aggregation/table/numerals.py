@@ -33,6 +33,7 @@ _READABLE_WITH = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
+_SIMPLE = re.compile(r"-?\d{1,20}(?:([.,])(?!\d{3}$)\d+)?")
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 _LONGEST_NUMERAL = 400
 
@@ -82,7 +83,8 @@ class Notation:
         )
 
     def _read_distinct(self, texts: list[str]) -> Numerals:
-        if (self.stated or self.usual) == "." and not any("_" in text for text in texts):
+        points = self.stated == "." if self.stated else self.usual == "." and not self._commas
+        if points and not any("_" in text for text in texts):
             try:
                 values = np.fromiter(map(float, texts), dtype=float, count=len(texts))
             except ValueError:
@@ -104,9 +106,9 @@ class Notation:
 
     def _likely_mark(self, written: str) -> str | None:
         """The decimal mark by which to read a number such as 1,234, or None if it is open."""
-        point, comma, open_cases = self._evidence["."], self._evidence[","], self._evidence[".,"]
-        if not comma:
-            return "." if point else self.usual
+        if not (comma := self._commas):
+            return self.usual or ("." if self._evidence["."] else None)
+        point, open_cases = self._evidence["."], self._evidence[".,"]
         if point:
             return "." if written == "." and point >= comma else None
         # Where points are usual, one person's "3,5" says little about another's "1,200".
@@ -117,13 +119,18 @@ class Notation:
     @cached_property
     def _evidence(self) -> Counter[str]:
         """How many texts need a decimal point, how many a comma, and how many could have either."""
-        return Counter(_marks(t for c in self.witnesses if c.numbers is None for t in c.texts))
+        return Counter("".join(_readings(t)[0]) for t in self._texts() if "." in t or "," in t)
 
+    @cached_property
+    def _commas(self) -> int:
+        """How many texts need a decimal comma. Most tables have none, and this is quick to see."""
+        suspects = (t for t in self._texts() if "," in t or t.count(".") > 1)
+        return sum(list(_readings(text)[0]) == [","] for text in suspects)
 
-def _marks(texts: Iterable[str]) -> Iterable[str]:
-    for text in texts:
-        if "." in text or "," in text:
-            yield "".join(_readings(text)[0])
+    def _texts(self) -> Iterable[str]:
+        return (
+            text for column in self.witnesses if column.numbers is None for text in column.texts
+        )
 
 
 def _plain(values: Floats, for_nan: State = State.BLANK) -> Numerals:
@@ -138,6 +145,9 @@ def _readings(text: str) -> tuple[dict[str, float], int]:
     """The text's value under each decimal mark that makes sense of it, and its unit."""
     if len(text) > _LONGEST_NUMERAL:
         return {}, 0
+    if simple := _SIMPLE.fullmatch(text):
+        value = float(text.replace(",", "."))
+        return dict.fromkeys(simple[1] or ".,", value), 0
     text = text.strip().lower()
     if not text.isascii():
         # Wide digits and special spaces become plain ones; a power, as in 10², must not.

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from aggregation.crowd import Flags, Floats, Ints
 from aggregation.table.coding import lookup
+from aggregation.table.column import Column
 from aggregation.table.declared import CHOICE, NUMBER, PROBABILITY, Declared
 from aggregation.table.headers import LIKE_ANSWER, SHARE
 from aggregation.table.numerals import PERCENT, UNITS, Numerals, State
@@ -15,7 +16,8 @@ from aggregation.table.sheet import Sheet
 from aggregation.table.wording import counted
 
 _IN_THE_QUESTIONS_UNIT = (*LIKE_ANSWER, "predicted", "lower", "upper")
-_OUTCOMES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_OF_QUESTIONS = ("truth", "min", "max")
+_OUTCOMES = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _OTHERWISE = " If it is an option, give the question the kind choice."
 # Ratings go up to 10, so a column of mostly larger numbers holds percentages.
 _LARGEST_RATING = 10
@@ -35,10 +37,11 @@ def read_quantities(
     sheet: Sheet, question: Ints, usable: Flags, declared: Declared, kinds: Ints, notes: list[str]
 ) -> Quantities:
     """Every number of both tables. Rows that are not usable may hold anything."""
-    of_questions = _of_questions(declared, kinds)
     columns: dict[str, Floats] = {}
     row_kind = lookup(kinds, question)
     quantity = row_kind != CHOICE
+    sheet, questions = _with_witnesses(sheet, quantity, declared.sheet, kinds != CHOICE)
+    of_questions = [_of_questions(questions, name, kinds) for name in _OF_QUESTIONS]
     in_units: dict[str, Numerals] = {}
     for column in sheet.columns:
         name = column.name
@@ -69,31 +72,48 @@ def read_quantities(
     if shares := [name for name in columns if name == "predicted" or name.startswith(SHARE)]:
         _as_shares(sheet, shares, columns, ~quantity, usable, notes)
 
-    questions = declared.sheet
     improbable = (kinds == PROBABILITY) & ((truth < 0) | (truth > 1))
     questions.refuse(improbable, questions["truth"], "is not between 0 and 1.")
     questions.refuse(minimum > maximum, questions["min"], "is above the question's max.")
     return Quantities(columns, truth, minimum, maximum)
 
 
-def _of_questions(declared: Declared, kinds: Ints) -> list[Numerals]:
-    sheet, found = declared.sheet, []
-    for name in ("truth", "min", "max"):
-        if name not in sheet or (kinds == CHOICE).all():
-            found.append(
-                Numerals(np.full(len(kinds), np.nan), np.full(len(kinds), State.BLANK, np.int8))
-            )
-            continue
-        outcome = np.zeros(len(kinds), dtype=bool)
-        if name == "truth" and sheet[name].numbers is None:
-            outcome = sheet[name].where(lambda text: text.lower() in _OUTCOMES) & (
-                kinds == PROBABILITY
-            )
-        numerals = _read(sheet, name, (kinds != CHOICE) & ~outcome, ~outcome, _OTHERWISE)
-        for row in np.flatnonzero(outcome):
-            numerals.values[row] = float(_OUTCOMES[sheet[name][row].lower()])
-        found.append(numerals)
-    return found
+def _with_witnesses(
+    sheet: Sheet, rows: Flags, questions: Sheet, question_rows: Flags
+) -> tuple[Sheet, Sheet]:
+    """Both sheets, knowing which cells show their decimal mark. An option "3,5" does not."""
+
+    def cells(column: Column, keep: Flags) -> Column:
+        if keep.all() or column.numbers is not None:
+            return column
+        return column.take(np.flatnonzero(keep))
+
+    numeric = (*_IN_THE_QUESTIONS_UNIT, "confidence", "weight")
+    own = tuple(
+        cells(column, rows) if column.name in LIKE_ANSWER else column
+        for column in sheet.columns
+        if column.name in numeric or column.name.startswith(SHARE)
+    )
+    other = tuple(cells(c, question_rows) for c in questions.columns if c.name in _OF_QUESTIONS)
+    # Files with the same separator were saved alike.
+    if questions.notation.usual == sheet.notation.usual:
+        own = other = own + other
+    return (
+        replace(sheet, notation=replace(sheet.notation, witnesses=own)),
+        replace(questions, notation=replace(questions.notation, witnesses=other)),
+    )
+
+
+def _of_questions(sheet: Sheet, name: str, kinds: Ints) -> Numerals:
+    if name not in sheet or (kinds == CHOICE).all():
+        return Numerals(np.full(len(kinds), np.nan), np.full(len(kinds), State.BLANK, np.int8))
+    outcome = np.zeros(len(kinds), dtype=bool)
+    if name == "truth" and sheet[name].numbers is None:
+        outcome = sheet[name].where(lambda text: text.lower() in _OUTCOMES) & (kinds == PROBABILITY)
+    numerals = _read(sheet, name, (kinds != CHOICE) & ~outcome, ~outcome, _OTHERWISE)
+    for row in np.flatnonzero(outcome).tolist():
+        numerals.values[row] = _OUTCOMES[sheet[name][row].lower()]
+    return numerals
 
 
 def _read(sheet: Sheet, name: str, wanted: Flags, strict: Flags, hint: str = "") -> Numerals:

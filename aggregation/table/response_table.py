@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aggregation.crowd import KINDS, Crowd, Flags, Ints, Kind
-from aggregation.errors import InputError
 from aggregation.frames import frame_of
 from aggregation.table import rows
 from aggregation.table.coding import lookup
@@ -20,15 +19,11 @@ from aggregation.table.declared import ATTENTION, CHOICE, KNOWLEDGE, LOG, UNDECL
 from aggregation.table.headers import LIKE_ANSWER, RESPONSE_COLUMNS, SHARE
 from aggregation.table.kinds import Assumption, resolve_kinds
 from aggregation.table.labels import read_labels
-from aggregation.table.layout import question_layout, response_layout
 from aggregation.table.quantities import read_quantities
 from aggregation.table.scales import looks_logarithmic
 from aggregation.table.shares import read_predictions
 from aggregation.table.sheet import Sheet
 from aggregation.table.wording import counted
-
-_TEXT_COLUMNS = ("cue_source", "group", "condition", "source", "excluded")
-_NOT_NUMBERS = ("question", "participant", "predicted_option", *_TEXT_COLUMNS)
 
 
 class ResponseTable:
@@ -85,12 +80,21 @@ class ResponseTable:
         """Every question: those of the question table first, the rest as they first appear."""
         return pd.Index(self._declared.ids, dtype=object, name="question", copy=False)
 
+    def reread(
+        self, questions: Sheet | None, kind: Kind | None, wanted: tuple[Kind, ...]
+    ) -> ResponseTable:
+        """The same responses, with another question table or kind where one is given."""
+        questions = self._question_sheet if questions is None else questions
+        return ResponseTable(
+            self._sheet, questions, Assumption(kind or self._assumption.stated, wanted)
+        )
+
     def assuming(self, kinds: tuple[Kind, ...]) -> ResponseTable:
         """The table as a method for these kinds reads it. Declared kinds stay as they are."""
         settled = (self._declared.kind != UNDECLARED).all() or self._assumption.stated
         if settled or set(self.kinds) <= set(kinds):
             return self
-        return ResponseTable(self._sheet, self._question_sheet, Assumption(wanted=kinds))
+        return self.reread(None, None, kinds)
 
     @cached_property
     def responses(self) -> pd.DataFrame:
@@ -250,58 +254,3 @@ class ResponseTable:
             "Only the column 'excluded' leaves anyone out."
         )
         return [note] if people else []
-
-
-def build_table(sheet: Sheet, questions: Sheet | None, assumption: Assumption) -> ResponseTable:
-    """The table of two sheets that are still as the user laid them out."""
-    if assumption.stated not in (None, *KINDS):
-        raise InputError(f"The kind must be one of {', '.join(KINDS)}, not {assumption.stated!r}.")
-    questions = None if questions is None else question_layout(questions)
-    sheet = response_layout(sheet, questions)
-    witnesses = tuple(column for column in sheet.columns if column.name not in _NOT_NUMBERS)
-    if questions is not None:
-        bounds = tuple(questions[name] for name in ("truth", "min", "max"))
-        # Files that were saved alike share a decimal mark.
-        if questions.notation.usual == sheet.notation.usual:
-            witnesses = bounds = witnesses + bounds
-        questions = replace(questions, notation=replace(questions.notation, witnesses=bounds))
-    columns = list(map(_tidied, sheet.columns))
-    sheet = replace(sheet, columns=columns, notation=replace(sheet.notation, witnesses=witnesses))
-    return ResponseTable(sheet, questions, assumption)
-
-
-def _tidied(column: Column) -> Column:
-    if column.name == "participant":
-        return column.sorted()
-    if column.name == "excluded":
-        return column.rewritten(rows.reason_to_exclude)
-    if column.name == "group":
-        return column.rewritten(lambda text: "" if text == "NA" else text)
-    return column
-
-
-def as_table(
-    table: pd.DataFrame | ResponseTable,
-    questions: pd.DataFrame | None = None,
-    *,
-    kind: Kind | None = None,
-    wanted: tuple[Kind, ...] = KINDS,
-) -> ResponseTable:
-    """A checked table from DataFrames of any dtypes. They are not changed.
-
-    Args:
-        table: The responses, one row an answer or one row a person.
-        questions: The question table. It replaces that of a `ResponseTable`.
-        kind: The kind of the questions that declare none. By default it is inferred.
-        wanted: The kinds that the intended method answers, which guide that inference.
-    """
-    question_sheet = None if questions is None else Sheet.of(questions, "The question table")
-    if not isinstance(table, ResponseTable):
-        sheet = Sheet.of(table, "The response table")
-        return build_table(sheet, question_sheet, Assumption(kind, wanted))
-    if questions is None and kind is None:
-        return table.assuming(wanted)
-    assumption = Assumption(kind or table._assumption.stated, wanted)
-    if questions is None:
-        return ResponseTable(table._sheet, table._question_sheet, assumption)
-    return build_table(table._sheet, question_sheet, assumption)

@@ -1,0 +1,84 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from aggregation import Settings, analyse, as_table
+from aggregation.writing import write_csv
+from crowdlab.cli import main
+from tests.aggregation.table.frames import responses, saved
+
+FRAME = responses({"ox": [900, 1200, 1300, 1400, 9000], "=pet": ["cat", "dog", "cat"]})
+
+
+@pytest.fixture
+def run(tmp_path):
+    path = saved(tmp_path / "responses.csv", FRAME)
+    return lambda *words: CliRunner().invoke(main, ["aggregate", str(path), *map(str, words)])
+
+
+def test_results_go_to_standard_output_and_notes_to_standard_error(run):
+    done = run("--method", "trimmed_mean", "--option", "trim=0.2", "--format", "json")
+    assert [(row["question"], row["estimate"]) for row in json.loads(done.stdout)] == [("ox", 1300)]
+    assert "No kind was declared" in done.stderr
+
+
+def test_skills_and_probabilities(run):
+    def shown(table):
+        return json.loads(run("--method", "one_coin", "--show", table, "--format", "json").stdout)
+
+    assert all(0 < row["skill"] < 1 for row in shown("participants"))
+    pets = [row["probability"] for row in shown("probabilities") if row["question"] == "=pet"]
+    assert sum(pets) == pytest.approx(1)
+
+
+def test_an_exports_settings_give_its_results(run, tmp_path):
+    table = as_table(FRAME)
+    settings = Settings(options={"trimmed_mean": {"trim": 0.2}}, level=0.8, seed=3, slow=False)
+    expected = io.StringIO()
+    write_csv(analyse(table, settings).estimates, expected)
+    export = {"format": 1, "settings": settings.to_dict(), "current": True}
+    (tmp_path / "analysis.json").write_text(json.dumps(export))
+    asked = saved(tmp_path / "questions.csv", table.questions)
+    done = run("--questions", asked, "--settings", tmp_path / "analysis.json", "--format", "csv")
+    assert done.stdout == expected.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--method medain", "Did you mean median?"),
+        ("--method resistant", "needs values in cue and revised"),
+        ("--option trim", "NAME=VALUE"),
+        ("--method mean,median --option trim=1", "which method"),
+        ("--method mean --option mode.smoothing=1", "add --method mode"),
+        ("--level 90", "between 0 and 1"),
+        ("--kind number", "line 7: answer 'cat'"),
+        ("--questions absent.csv", "Cannot read absent.csv"),
+        ("--settings absent.json", "Cannot read absent.json"),
+        ("--model m.json --method mean", "its own method"),
+    ],
+)
+def test_a_mistake_gets_one_message(run, words, message):
+    done = run(*words.split())
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert message in done.stderr
+
+
+def test_methods_are_listed_with_their_options(run):
+    assert "--option trim=0.1" in run("--list-methods").stdout
+
+
+def test_a_small_file_loads_nothing_heavy(tmp_path):
+    path = saved(tmp_path / "responses.csv", FRAME)
+    code = (
+        "import sys; from crowdlab.cli import main;"
+        "main(['aggregate', sys.argv[1]], standalone_mode=False); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=True)
+    loaded = set(done.stdout.decode().splitlines()[-1].split())
+    assert "pandas" in loaded
+    assert not loaded & {"django", "celery", "scipy", "matplotlib", "rich", "pydantic", "autograd"}
