@@ -18,6 +18,7 @@ from aggregation.registry import METHODS, Method
 FOLDS = 5
 PLAIN: dict[Kind, str] = {"number": "median", "choice": "majority", "probability": "mean"}
 """The method that a researcher would use without this library."""
+_BY_QUESTION = ("n", "value", "lower", "upper", "winners", "probabilities", "fallback")
 
 
 def run(
@@ -57,7 +58,7 @@ def merge(n_questions: int, parts: Iterable[tuple[Flags, Estimates]]) -> Estimat
     whole = Estimates(n=np.zeros(n_questions, dtype=np.intp))
     notes = whole.notes()
     for where, part in parts:
-        for name in ("n", "value", "lower", "upper", "winners", "probabilities", "fallback"):
+        for name in _BY_QUESTION:
             if (values := getattr(part, name)) is not None:
                 setattr(whole, name, _placed(getattr(whole, name), where, values))
         for name, values in part.details.items():
@@ -66,6 +67,16 @@ def merge(n_questions: int, parts: Iterable[tuple[Flags, Estimates]]) -> Estimat
         whole.participants.update(part.participants)
     whole.note = notes
     return whole
+
+
+def select(found: Estimates, where: Flags) -> Estimates:
+    """The estimates of some questions, as if made for `crowd.only(where)`."""
+    parts: dict[str, Any] = {
+        name: values[where] for name in _BY_QUESTION if (values := getattr(found, name)) is not None
+    }
+    note = found.note if isinstance(found.note, str) else found.note[where]
+    details = {name: values[where] for name, values in found.details.items()}
+    return replace(found, note=note, details=details, **parts)
 
 
 def _placed(whole: NDArray[Any] | None, where: Flags, values: NDArray[Any]) -> NDArray[Any]:

@@ -1,0 +1,1 @@
+"""Methods that learn from questions with a known truth."""
