@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from aggregation.diagnostics.checks import five_checks
@@ -24,10 +23,5 @@ def diagnose(
     `result` is an analysis of the table with the same settings, if there is one already.
     """
     table, settings = as_table(table), settings or Settings()
-    made = panels(table, result or Result([], table.question_ids), settings)
-    for place, panel in enumerate(made):
-        testable = panel.kind != "choice" and panel.applies("resistant").any()
-        if testable and "resistant" not in panel.found:
-            resistant = panel.run("resistant", level=None)
-            made[place] = replace(panel, found={**panel.found, "resistant": resistant})
+    made = panels(table, result or Result([], table.question_ids), settings, ["resistant"])
     return {check.key: check for check in five_checks(made)}

@@ -39,7 +39,7 @@ def cost_name(cost: Cost) -> str:
 
 def _of_quantities(cost: Cost, measure: str, averaging: float, choosing: float) -> Evidence:
     compared = ""
-    if not math.isnan(averaging):
+    if math.isfinite(averaging + choosing):
         compared = (
             f" Here the plain mean scored {number(cost.score(averaging), digits=3)}, and one "
             f"person picked at random {number(cost.score(choosing), digits=3)} "

@@ -9,13 +9,12 @@ from scipy import stats
 
 from aggregation.costs import COSTS
 from aggregation.crowd import Crowd, Floats, Ints
-from aggregation.diagnostics.findings import ALPHA, FEWEST_TRUTHS, Evidence
+from aggregation.diagnostics.findings import ALPHA, Evidence
 from aggregation.diagnostics.panel import Panel, performance
 from aggregation.diagnostics.statistics import (
     any_real,
     centred,
     consistency,
-    holm,
     mean_test,
     mean_tests,
     smallest,
@@ -30,6 +29,7 @@ PRECISE_ENOUGH = 0.05
 # In shares of the vote, or in standard deviations of the answers.
 SMALLEST_SURPRISE = {"choice": 0.05, "number": 0.15, "probability": 0.15}
 FEWEST_PEOPLE = 10
+MOSTLY = 2 / 3
 
 _FOLLOW_MINORITY = "Use surprisingly_popular or surprise_and_skill, which follow such a minority."
 
@@ -104,14 +104,14 @@ def _split_half(crowd: Crowd, rows: Ints, scores: Floats, seed: int) -> str:
 
 def _resistance(panel: Panel) -> Evidence | None:
     """Do those who stand by their answers say something else than those who give way?"""
-    found = panel.found.get("resistant")
-    if found is None or np.isnan(found.details["p_value"]).all():
+    test = panel.tests.get("resistant")
+    if test is None or np.isnan(test.raw).all():
         return None
-    adjusted = holm(found.details["p_value"])
+    found, adjusted = panel.found["resistant"], test.adjusted
     tested, apart = int((~np.isnan(adjusted)).sum()), adjusted < 0.05
     if not apart.any():
         text = "Those who resisted the cue gave much the same first answers as everyone else."
-        return Evidence("clear", text, p_value=smallest(adjusted), adjusted=tested > 1)
+        return Evidence("clear", text, p_value=smallest(adjusted), adjusted=test.size > 1)
     robust = (apart & ~found.details["scale_dependent"]).any()
     names = listed([quoted(panel.names[code]) for code in np.flatnonzero(apart)], most=4)
     text = (
@@ -120,13 +120,13 @@ def _resistance(panel: Panel) -> Evidence | None:
     )
     if robust:
         remedy = "Look at the resistant estimate of those questions."
-        return Evidence("found", f"{text}.", remedy, smallest(adjusted), tested > 1)
+        return Evidence("found", f"{text}.", remedy, smallest(adjusted), test.size > 1)
     return Evidence(
         "unknown",
         f"{text}, but that depends on how resistance is measured, so it may be an artefact.",
         "More participants would show whether the resistant really stand apart.",
         smallest(adjusted),
-        tested > 1,
+        test.size > 1,
     )
 
 
@@ -183,11 +183,13 @@ def _surprise(panel: Panel) -> Evidence | None:
         what = "the answers lay clearly to one side of what people predicted of each other"
         remedy = "Use minimal_pivot or knowledge_weighted, which follow that difference."
     if p_value < ALPHA and panel.kind != "choice":
-        towards = (gap * (panel.scale.truth - panel.scale.centre))[p_values < ALPHA]
+        towards = (gap * (panel.scale.truth - panel.scale.centre))[large]
         right, tried = int((towards > 0).sum()), int((~np.isnan(towards)).sum())
-        if tried >= FEWEST_TRUTHS and stats.binom.sf(right - 1, tried, 0.5) > 0.05:
-            text = f"On {out_of(surprising, tested)}, {what}, but that pointed to the truth on "
-            return Evidence("unknown", f"{text}only {right:,} of the {tried:,} that have one.")
+        if right < MOSTLY * tried:
+            text = (
+                f"On {out_of(surprising, tested)}, {what}, but such gaps pointed to the truth on "
+            )
+            return Evidence("unknown", f"{text}{out_of(right, tried)}.")
     if p_value < ALPHA:
         text = f"On {out_of(surprising, tested)}, {what}: a sign that some know what most do not."
         return Evidence("found", text, remedy, p_value)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from aggregation.crowd import KINDS, Crowd, Flags, Floats, Ints, Kind
 from aggregation.diagnostics.scale import Scale
-from aggregation.diagnostics.statistics import ranks_within
+from aggregation.diagnostics.statistics import holm, ranks_within
 from aggregation.diagnostics.unlisted import widened, with_unlisted_truths
+from aggregation.errors import NotApplicable
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.choices.tally import normalised, tally
 from aggregation.methods.numbers.grouped import Grouped
@@ -28,6 +32,14 @@ KIND_NAMES: dict[Kind, str] = {
 }
 
 
+class Test(NamedTuple):
+    """A method's p-values. Holm's adjustment spans `size` questions, of every kind."""
+
+    raw: Floats
+    adjusted: Floats
+    size: int
+
+
 @dataclass(frozen=True)
 class Panel:
     """Questions of one kind. Traps are no questions, so only `with_traps` has them.
@@ -37,6 +49,7 @@ class Panel:
         private: The first answers, with their cues and revisions.
         found: Each method's estimates for the questions of `crowd`.
         shown: The questions that each method applies to.
+        tests: The p-values of the methods that have any.
     """
 
     crowd: Crowd
@@ -45,6 +58,7 @@ class Panel:
     settings: Settings
     found: dict[str, Estimates]
     shown: dict[str, Flags]
+    tests: dict[str, Test] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:
@@ -97,8 +111,10 @@ class Panel:
         return answerable(METHODS[name], self.crowd)
 
 
-def panels(table: ResponseTable, result: Result, settings: Settings) -> list[Panel]:
-    """One panel for each kind of question that the table has."""
+def panels(
+    table: ResponseTable, result: Result, settings: Settings, needed: Sequence[str] = ()
+) -> list[Panel]:
+    """One panel for each kind of question. `needed` methods are run if the result lacks them."""
     made = []
     truths = dict(zip(table.questions["question"], table.questions["truth"], strict=True))
     for kind in (kind for kind in KINDS if kind in table.kinds):
@@ -111,7 +127,26 @@ def panels(table: ResponseTable, result: Result, settings: Settings) -> list[Pan
             shown = {p.method: p.shown[asked] for p in parts}
             stage = settings.stage
             made.append(Panel(private.at(stage), private, whole.at(stage), settings, found, shown))
+    for panel in made:
+        for name in needed:
+            able = panel.applies(name) & (panel.kind in METHODS[name].kinds)
+            if name not in panel.found and able.any():
+                with suppress(NotApplicable):
+                    panel.found[name], panel.shown[name] = panel.run(name, settings.level), able
+    _adjust_p_values(made)
     return made
+
+
+def _adjust_p_values(made: list[Panel]) -> None:
+    # What `auto` reports is the test of the method that it chose.
+    for name in (name for name in METHODS if name != "auto"):
+        having = [p for p in made if name in p.found and "p_value" in p.found[name].details]
+        if raw := [panel.found[name].details["p_value"] for panel in having]:
+            adjusted = holm(np.concatenate(raw))
+            size = int((~np.isnan(adjusted)).sum())
+            shares = np.split(adjusted, np.cumsum([len(each) for each in raw])[:-1])
+            for panel, own, share in zip(having, raw, shares, strict=True):
+                panel.tests[name] = Test(own, share, size)
 
 
 def subset(found: Estimates, wanted: Flags) -> Estimates:

@@ -40,6 +40,10 @@ def figure(spec: Spec, *, title: bool) -> Figure:
         axes.set_xscale("log")
     if spec["y"].get("log"):
         axes.set_yscale("log")
+    # Fixed first, so that a point far off the chart plays no part in scaling it.
+    for name in ("x", "y"):
+        if None not in (limits := spec[name].get("limits", [None])):
+            axes.set(**{f"{name}lim": limits})
     legend = []
     for layer in spec["layers"]:
         handle = MARKS[layer["mark"]](axes, layer, spec)

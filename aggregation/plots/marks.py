@@ -12,14 +12,14 @@ from matplotlib.colors import Normalize
 from matplotlib.patches import Patch
 
 from aggregation.crowd import Floats
-from aggregation.plots.spec import Spec
+from aggregation.plots.spec import FURTHEST, Spec
 from aggregation.plots.style import FONT_SIZE, INK, ROLES, literal
 
 MOST_LABELLED_CELLS = 64
 
 
 def _floats(layer: Spec, name: str) -> Floats:
-    return np.array(layer[name], dtype=float)
+    return np.clip(np.array(layer[name], dtype=float), -(FURTHEST**2), FURTHEST**2)
 
 
 def histogram(axes: Axes, layer: Spec, spec: Spec) -> Any:
@@ -90,10 +90,11 @@ def points(axes: Axes, layer: Spec, spec: Spec) -> Any:
 def rule(axes: Axes, layer: Spec, spec: Spec) -> Any:
     look = ROLES[layer["role"]]
     if layer.get("lower") is not None and layer.get("upper") is not None:
-        axes.axvspan(layer["lower"], layer["upper"], color=look.colour, alpha=0.16, linewidth=0)
+        ends = (float(_floats(layer, end)) for end in ("lower", "upper"))
+        axes.axvspan(*ends, color=look.colour, alpha=0.16, linewidth=0)
     width = 1.2 if layer["role"] == "guide" else 1.8
     across = axes.axvline if "x" in layer else axes.axhline
-    at = layer["x"] if "x" in layer else layer["y"]
+    at = float(_floats(layer, "x" if "x" in layer else "y"))
     return across(at, color=look.colour, linestyle=look.dashes, linewidth=width, zorder=2.5)
 
 

@@ -24,19 +24,21 @@ import numpy as np
 VERSION = 1
 WIDTH = 5.0
 HEIGHT = 3.2
+FURTHEST = 1e50
+"""No axis reaches further than this: near the largest floats, drawing overflows."""
 
 Spec = dict[str, Any]
 
 
 def plain(value: Any) -> Any:
     """The value as JSON can hold it: lists for arrays, and None for NaN and infinity."""
-    if isinstance(value, np.ndarray | np.generic):
+    if type(value) is float:
+        return value if math.isfinite(value) else None
+    if isinstance(value, (np.ndarray, np.generic)):
         if value.dtype.kind in "biu" or (value.dtype.kind == "f" and np.isfinite(value).all()):
             return value.tolist()
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, list | tuple):
+        return plain(value.tolist())
+    if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}

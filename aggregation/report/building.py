@@ -74,7 +74,7 @@ def build_report(
     # Answers may be as large as floats go. What overflows is left out, as anything missing is.
     with np.errstate(over="ignore", invalid="ignore"):
         progress("Describing the questions", 0)
-        made = panels(table, result, settings)
+        made = panels(table, result, settings, [method])
         leads = [lead_of(panel, method) for panel in made]
         study = Study(table, result, settings, list(zip(made, leads, strict=True)), thorough)
         cards = _cards(study, earlier, provisional, gallery, progress)

@@ -8,10 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from aggregation.diagnostics.panel import Panel
-from aggregation.diagnostics.statistics import holm
 from aggregation.diagnostics.wording import (
     capitalised,
     counted,
@@ -54,13 +51,6 @@ class Cards:
         self.differs = differs(lead.found, panel.plain).tolist()
         self.plain_name = "majority" if panel.kind == "choice" else "plain mean"
         self.interval = f"{percent(panel.settings.level)} interval"
-        tested = {**panel.found, **({lead.primary: lead.found} if lead.primary != "auto" else {})}
-        self.tests = {
-            name: (found.details["p_value"], holm(found.details["p_value"]))
-            for name, found in tested.items()
-            if "p_value" in found.details and name != "auto"
-        }
-        self.test_counts = {name: int((~np.isnan(p)).sum()) for name, (p, _) in self.tests.items()}
         charts = ChoiceCharts if panel.kind == "choice" else NumberCharts
         self.charts = charts(panel, lead, self.leading, self.plain)
 
@@ -101,7 +91,7 @@ class Cards:
             "outcome": self._outcome(code),
             "p_values": {
                 method: {"raw": float(raw[code]), "holm": float(adjusted[code])}
-                for method, (raw, adjusted) in self.tests.items()
+                for method, (raw, adjusted, _) in self.panel.tests.items()
                 if not math.isnan(raw[code])
             },
             "remarks": [{"topic": topic, "text": text} for topic, text in self._remarks(code)],
@@ -148,7 +138,7 @@ class Cards:
             return f"forecast leant the {'right' if (estimate > 0.5) == truth else 'wrong'} way"
         if math.isclose(estimate, truth, rel_tol=1e-12):
             return "estimate exact"
-        if self.panel.scale.log[code] and estimate > 0 and truth > 0:
+        if self.panel.scale.log[code] and truth > 0 and 0 < estimate / truth < math.inf:
             return f"estimate {ratio_gap(estimate / truth)}"
         gap = number(abs(estimate - truth), self.writer.resolution[code], digits=2)
         if self.panel.kind == "probability":
@@ -165,7 +155,7 @@ class Cards:
         yield "Why this method", self._why(code)
         if n > 1 and self.leading.statuses[code] != "insufficient":
             yield f"Against the {self.plain_name}", self._against_plain(code)
-        for method, (raw, adjusted) in self.tests.items():
+        for method, (raw, adjusted, _) in self.panel.tests.items():
             if not math.isnan(raw[code]):
                 yield self._test(code, method, float(raw[code]), float(adjusted[code]))
 
@@ -203,7 +193,7 @@ class Cards:
         return f"It differs: the mean, {answer}, is {where} {what}."
 
     def _test(self, code: int, method: str, raw: float, adjusted: float) -> tuple[str, str]:
-        count = self.test_counts[method]
+        count = self.panel.tests[method].size
         figures = p_text(raw)
         if count > 1:
             figures += f" alone, {p_text(adjusted)} after Holm’s adjustment for {count:,} questions"
@@ -217,7 +207,7 @@ class Cards:
             verdict += "could be chance"
         else:
             verdict = "Those who moved least towards the cue do not stand apart from the rest"
-        details = self.panel.found.get(method, self.lead.found).details
+        details = self.panel.found[method].details
         caveat = ""
         if raw < 0.05 and details["scale_dependent"][code]:
             caveat = " Other ways of measuring resistance disagree, so treat this with care."

@@ -98,7 +98,7 @@ def _table(rows: pd.DataFrame, cost: Cost, level: float) -> Piece:
     factor = 100 if cost.name == "accuracy" else 1
     # All gains have the same decimals, so that they can be compared down the column.
     typical = float(rows["score"].abs().median()) * factor
-    decimals = max(2 - math.floor(math.log10(typical)), 0) if typical > 0 else 3
+    decimals = max(2 - math.floor(math.log10(typical)), 0) if 0 < typical < math.inf else 3
 
     def gain(value: float) -> str:
         if not math.isfinite(value):

@@ -14,7 +14,7 @@ from aggregation.report.pieces import Piece, part, table
 from aggregation.report.readings import Reading, Writer, answered, differs
 from aggregation.report.study import Study
 from aggregation.result import Result
-from aggregation.table import as_table
+from aggregation.table import ResponseTable, as_table
 
 QUICK_ROWS = 50_000
 MOST_ROWS = 25
@@ -57,13 +57,30 @@ def parts(study: Study) -> list[Piece]:
     return [part("", [f"{text} {effect}"], tables=tables)]
 
 
+def _with_everyone(table: ResponseTable) -> ResponseTable:
+    responses, questions = table.responses.drop(columns="excluded"), table.questions
+    choices = questions[questions["kind"] == "choice"]
+    offered = set(choices[["question", "options"]].explode("options").itertuples(False, None))
+    rows = responses[
+        responses["question"].isin(choices["question"]) & table.responses["excluded"].notna()
+    ]
+    given = (
+        rows[["question", name]].dropna() for name in ("answer", "revised", "final") if name in rows
+    )
+    if any(set(pairs.itertuples(False, None)) - offered for pairs in given):
+        # Options that were inferred without the excluded must be inferred again.
+        questions = questions.drop(columns="options")
+    return as_table(responses, questions)
+
+
 def _changes(study: Study) -> Iterator[tuple[bool, int, list[str]]]:
     """For each answer that changes: whether only slightly, the question's place, and a row."""
-    everyone = as_table(study.table.responses.drop(columns="excluded"), study.table.questions)
-    restored = panels(everyone, Result([], everyone.question_ids), study.settings)
+    everyone = _with_everyone(study.table)
+    nothing, primary = Result([], everyone.question_ids), study.kinds[0][1].primary
+    restored = panels(everyone, nothing, study.settings, [primary])
     for (panel, lead), whole in zip(study.kinds, restored, strict=True):
         if len(whole.crowd.answer) > len(panel.crowd.answer):
-            other = lead_of(whole, lead.primary, intervals=False)
+            other = lead_of(whole, primary)
             for code, slight, row in _compared(panel, lead, whole, other):
                 yield slight, study.asked[panel.names[code]]["place"], row
 

@@ -177,8 +177,8 @@ def _cumulative_errors(crowd: Crowd, scale: Scale) -> Spec | None:
     widest, log = max(curve[95] for curve in curves.values()) or 1.0, scale.footing == "log"
     x = axis(f"Error, in {UNITS[scale.footing]}", limits=[0, widest])
     if log:
-        curves = {key: np.exp(np.minimum(curve, 690)) for key, curve in curves.items()}
-        top = padded(1, math.exp(min(widest, 600)), True)[1]
+        curves = {key: np.exp(np.minimum(curve, 200)) for key, curve in curves.items()}
+        top = padded(1, math.exp(min(widest, 200)), True)[1]
         x = axis("Error, as a factor (1 is exact; log scale)", log=True, limits=[1, top])
     elif scale.footing == "probability":
         x = axis("Error", format="percent", limits=[0, widest])

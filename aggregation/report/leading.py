@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from aggregation.crowd import Flags
 from aggregation.diagnostics.panel import Panel, subset
-from aggregation.errors import NotApplicable
 from aggregation.estimates import Estimates
-from aggregation.registry import METHODS
 from aggregation.running import merge
 
 
@@ -30,23 +26,13 @@ class Lead:
     def method(self, question: int) -> str:
         return self.primary if self.by_primary[question] else "auto"
 
-    @property
-    def methods(self) -> list[str]:
-        return [self.primary] * bool(self.by_primary.any()) + ["auto"] * (not self.by_primary.all())
 
-
-def lead_of(panel: Panel, primary: str, *, intervals: bool = True) -> Lead:
-    def estimates(name: str) -> Estimates:
-        return panel.found.get(name) or panel.run(name, panel.settings.level if intervals else None)
-
-    size = panel.crowd.n_questions
-    able = panel.applies(primary) & (panel.kind in METHODS[primary].kinds)
-    try:
-        parts = [(able, subset(estimates(primary), able))] if able.any() else []
-    except NotApplicable:
-        if primary == "auto":
-            raise
-        able, parts = np.zeros(size, dtype=bool), []
+def lead_of(panel: Panel, primary: str) -> Lead:
+    size, parts = panel.crowd.n_questions, []
+    able = panel.applies(primary) & (primary in panel.found)
+    if able.any():
+        parts.append((able, subset(panel.found[primary], able)))
     if not able.all():
-        parts.append((~able, subset(estimates("auto"), ~able)))
+        default = panel.found.get("auto") or panel.run("auto", panel.settings.level)
+        parts.append((~able, subset(default, ~able)))
     return Lead(merge(size, parts), primary, able)

@@ -42,6 +42,9 @@ class NumberCharts:
         self.panel, self.lead, self.leading, self.plain = panel, lead, leading, plain
         self.rows, self.private_rows = Rows.of(panel.crowd), Rows.of(panel.private)
         self.weights = social_weights(panel.private)
+        self.subgroups = np.full(panel.crowd.n_questions, np.nan)
+        if (resistant := panel.found.get("resistant")) and resistant.fallback is not None:
+            self.subgroups = np.where(resistant.fallback, np.nan, resistant.details["subgroup"])
         self.methods = {
             name: np.column_stack([values_of(found, end) for end in ("value", "lower", "upper")])
             for name, found in panel.found.items()
@@ -52,15 +55,17 @@ class NumberCharts:
         answers = crowd.answer[self.rows[code]]
         estimate, truth = float(values_of(self.lead.found)[code]), float(crowd.truth[code])
         marks = [value for value in (estimate, truth) if math.isfinite(value)]
-        log = bool(self.panel.scale.log[code]) and _suits_log(answers, marks)
+        geometric = bool(self.panel.scale.log[code])
+        log = geometric and _suits_log(answers, marks)
         limits = [0.0, 1.0] if crowd.kind == "probability" else _limits(answers, marks, log)
-        question = Question(code, crowd.kind, unit, log, limits, truth, self.leading.writer)
+        writer = self.leading.writer
+        question = Question(code, crowd.kind, unit, geometric, log, limits, truth, writer)
         charts = {"answers": self._answers(question, answers), "methods": self._methods(question)}
-        if "revised" in self.panel.private.columns:
-            rows = self.private_rows[code]
-            asked = self.panel.private.rows(rows)
-            resistant = self.panel.found.get("resistant")
-            charts |= revision_charts(question, asked, self.weights[rows], resistant)
+        private, rows = self.panel.private, self.private_rows[code]
+        if "revised" in private.columns:
+            first, revised = private.answer[rows], private.columns["revised"][rows]
+            subgroup = self.subgroups[code]
+            charts |= revision_charts(question, first, revised, self.weights[rows], subgroup)
         return charts
 
     def _answers(self, question: Question, answers: Floats) -> Spec:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from aggregation.crowd import Floats, Ints
-from aggregation.plots.spec import WIDTH, Spec
+from aggregation.plots.spec import FURTHEST, WIDTH, Spec
 
 Piece = dict[str, Any]
 PIXELS_AN_INCH = 96
@@ -67,7 +67,7 @@ def table(caption: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -
 
 def thinned(x: Floats, y: Floats, most: int = MOST_POINTS) -> Ints:
     """Which points to draw: evenly many from left to right, whatever order they came in."""
-    order = np.lexsort((np.sin(1e4 * np.arctan(np.log1p(np.abs(y)))), x))
+    order = np.lexsort((y, x))
     if len(order) <= most:
         return order
     return order[np.linspace(0, len(order) - 1, most).round().astype(np.intp)]
@@ -75,13 +75,12 @@ def thinned(x: Floats, y: Floats, most: int = MOST_POINTS) -> Ints:
 
 def padded(low: float, high: float, log: bool, margin: float = 0.05) -> list[float]:
     """Limits for an axis that holds both values with some room, even if they are equal."""
+    least = 1 / FURTHEST if log else -FURTHEST
+    low, high = (min(max(float(end), least), FURTHEST) for end in (low, high))
     if log:
-        ends = (
-            padded(float(np.log(low)), float(np.log(high)), False, margin) if low < high else None
-        )
-        return [low / 2, high * 2] if ends is None else np.exp(np.clip(ends, -690, 690)).tolist()
-    low, high = (min(max(float(end), -1e300), 1e300) for end in (low, high))
+        factor = (high / low) ** margin if high > low * (1 + 1e-9) else 2.0
+        return [low / factor, high * factor]
     room = (high - low) * margin
-    if room <= 1e-12 * abs(high):
-        room = abs(high) / 10 or 1.0
+    if room <= 1e-12 * abs(high) + 1 / FURTHEST:
+        room = abs(high) / 10 if abs(high) > 1 / FURTHEST else 1.0
     return [low - room, high + room]

@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aggregation.crowd import Crowd, Floats, Kind
+from aggregation.crowd import Floats, Kind
 from aggregation.diagnostics.wording import counted, number, percent, when
-from aggregation.estimates import Estimates
 from aggregation.methods.numbers.permutation import SMALLEST_SUBGROUP
-from aggregation.methods.numbers.social import subgroup_curve
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.report.pieces import padded, thinned
 from aggregation.report.readings import Writer
@@ -22,11 +20,17 @@ WEIGHT_EDGES = (np.arange(-5, 17) - 0.5) / 10
 
 @dataclass(frozen=True)
 class Question:
-    """What the charts of one question have in common."""
+    """What the charts of one question have in common.
+
+    Attributes:
+        geometric: Its scale is log, so its means are geometric.
+        log: Its axes are logarithmic too.
+    """
 
     code: int
     kind: Kind
     unit: str
+    geometric: bool
     log: bool
     limits: list[float]
     truth: float
@@ -48,21 +52,23 @@ class Question:
 
 
 def revision_charts(
-    question: Question, asked: Crowd, weights: Floats, resistant: Estimates | None
+    question: Question, first: Floats, revised: Floats, weights: Floats, subgroup: float
 ) -> dict[str, Spec | None]:
-    """`asked` holds this question's rows only, and `weights` their social weights."""
-    weights = weights[~np.isnan(weights)]
-    enough = len(weights) >= SMALLEST_SUBGROUP
-    return {
-        "revisions": _revisions(question, asked),
-        "weights": weights_chart(weights, "People") if enough else None,
-        "resistant": _subgroups(question, asked, resistant) if enough else None,
-    }
+    """The arrays have one value a person. `subgroup` is the size that `resistant` chose, or NaN."""
+    again, known = ~np.isnan(revised), ~np.isnan(weights)
+    charts = {"revisions": _revisions(question, first[again], revised[again])}
+    if known.sum() >= SMALLEST_SUBGROUP:
+        charts["weights"] = weights_chart(weights[known], "People")
+        charts["resistant"] = _subgroups(question, first[known], weights[known], subgroup)
+    return charts
 
 
-def _revisions(question: Question, asked: Crowd) -> Spec | None:
-    again = asked.has("revised")
-    first, revised = asked.answer[again], asked.columns["revised"][again]
+def _median(values: Floats) -> float:
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] / 2 + ordered[(len(values) - 1) // 2] / 2)
+
+
+def _revisions(question: Question, first: Floats, revised: Floats) -> Spec | None:
     if len(first) < 2:
         return None
     low, high = [-0.03, 1.03] if question.kind == "probability" else question.limits
@@ -70,8 +76,8 @@ def _revisions(question: Question, asked: Crowd) -> Spec | None:
     drawn = np.flatnonzero(inside)[thinned(first[inside], revised[inside])]
     alt = (
         f"Of {len(first):,} people, {percent(float((first == revised).mean()))} kept their answer. "
-        f"The median went from {question.text(np.median(first))} to "
-        f"{question.text(np.median(revised))}."
+        f"The median went from {question.text(_median(first))} to "
+        f"{question.text(_median(revised))}."
     )
     layers = [
         layer("diagonal", "Kept their answer", "guide"),
@@ -86,7 +92,7 @@ def _revisions(question: Question, asked: Crowd) -> Spec | None:
 def weights_chart(weights: Floats, counting: str) -> Spec:
     heights = np.histogram(weights, WEIGHT_EDGES)[0]
     alt = (
-        f"The median social weight is {number(float(np.median(weights)), digits=2)}; "
+        f"The median social weight is {number(_median(weights), digits=2)}; "
         f"{percent(float((weights == 0).mean()))} did not move at all."
     )
     note = "0 is keeping one’s answer, and 1 is adopting the cue."
@@ -102,16 +108,19 @@ def weights_chart(weights: Floats, counting: str) -> Spec:
     )
 
 
-def _subgroups(question: Question, asked: Crowd, resistant: Estimates | None) -> Spec | None:
-    code = question.code
-    curve = subgroup_curve(asked, code)
-    if len(curve) < 2:
+def _subgroups(question: Question, first: Floats, weights: Floats, subgroup: float) -> Spec | None:
+    # This is `subgroup_curve` without its DataFrame, which is too slow for thousands of questions.
+    order = np.argsort(np.abs(weights), kind="stable")
+    sizes = np.arange(1, len(order) + 1)
+    values = np.log(first[order]) if question.geometric else first[order]
+    means = np.cumsum(values / len(order)) / sizes * len(order)
+    ends = (sizes >= SMALLEST_SUBGROUP) & (np.diff(np.abs(weights[order]), append=np.inf) > 0)
+    sizes, estimates = sizes[ends], (np.exp(means) if question.geometric else means)[ends]
+    if len(sizes) < 2:
         return None
-    sizes, estimates = curve["size"].to_numpy(), curve["estimate"].to_numpy()
-    chosen = np.zeros(0, dtype=np.intp)
-    if resistant is not None and resistant.fallback is not None and not resistant.fallback[code]:
-        chosen = np.flatnonzero(sizes == resistant.details["subgroup"][code])
-    drawn = np.union1d(np.linspace(0, len(sizes) - 1, MOST_CUT_OFFS).round().astype(int), chosen)
+    chosen, drawn = np.flatnonzero(sizes == subgroup), np.arange(len(sizes))
+    if len(sizes) > MOST_CUT_OFFS:
+        drawn = np.union1d(np.linspace(0, len(sizes) - 1, MOST_CUT_OFFS).astype(int), chosen)
     layers = [
         layer("line", "Their first answers", x=sizes[drawn], y=estimates[drawn]),
         *question.truth_rule("y"),

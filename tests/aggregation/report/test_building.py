@@ -1,0 +1,231 @@
+import json
+import re
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aggregation import InputError, Settings, aggregate, as_table
+from aggregation.methods.numbers.social import subgroup_curve
+from aggregation.plots import chart_data, draw
+from aggregation.report import chart_csv, embedded, with_images
+from aggregation.report.references import REFERENCES, SOURCES
+from aggregation.simulation import make_tasks, simulate
+from tests.aggregation.report.studies import mixed, one_question, remarks, report_on, section
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+
+
+def as_json(report):
+    return json.dumps([report.overview, report.questions, report.charts], allow_nan=False)
+
+
+@pytest.fixture(scope="module")
+def whole():
+    history = [
+        (START + timedelta(hours=k), {"n0": 10.0 + k, "c0": ["yes", "no"][k % 2]}) for k in range(4)
+    ]
+    return report_on(*mixed(), Settings(slow=False), history=history, provisional=True)
+
+
+def test_the_cards_lead_with_auto_in_the_tables_order(whole):
+    responses, questions = mixed()
+    expected = aggregate(responses, questions=questions).estimates
+    assert [card["question"] for card in whole.questions] == questions["question"].tolist()
+    assert [card["estimate"] for card in whole.questions] == expected["estimate"].tolist()
+
+
+def test_every_chart_has_one_owner_a_safe_key_and_a_text_alternative(whole):
+    keys = [key for each in [whole.overview, *whole.questions] for key in each["chart_keys"]]
+    assert sorted(keys) == sorted(whole.charts)
+    assert all(re.fullmatch(r"[a-z0-9-]{1,40}", key) for key in keys)
+    assert all(spec["alt"].endswith(".") for spec in whole.charts.values())
+    assert not re.search(r"\b(nan|None|inf)\b", as_json(whole))
+
+
+def test_every_kind_of_chart_is_there_and_can_be_drawn(whole):
+    examples = {key.split("-", 1)[1]: spec for key, spec in whole.charts.items()}
+    assert set(examples) == {
+        *("answers", "methods", "revisions", "weights", "resistant", "votes", "history"),
+        *("truth", "size", "calibration", "confidence", "reactions", "errors"),
+        *("scores-log-ratio", "scores-accuracy", "scores-brier"),
+        *("skill", "pairs", "confusion", "best-person", "weakest-person"),
+    }
+    for spec in examples.values():
+        assert 2000 < len(draw(spec)) < 60_000
+        assert len(chart_data(spec))
+
+
+def test_p_values_are_adjusted_and_marked_provisional(whole):
+    tested = [card for card in whole.questions if card["p_values"]]
+    best = min(tested, key=lambda card: card["p_values"]["resistant"]["raw"])
+    p_values = best["p_values"]["resistant"]
+    assert p_values["holm"] == pytest.approx(min(1, p_values["raw"] * len(tested)))
+    assert "provisional" in remarks(best)["The resistant"]
+    lines = [line for check in whole.overview["checks"] for line in check["evidence"]]
+    assert all("provisional" in line for line in lines if "(p\xa0" in line)
+
+
+def test_the_paragraph_cites_exactly_its_references(whole):
+    text = whole.overview["methods_paragraph"]
+    assert "23 simulated participants" in text
+    assert "(failed a trap: 1)" in text
+    cited = set(re.findall(r"(?:\(|; |building on )([A-Z][^();]*, \d{4})", text))
+    assert {REFERENCES[name] for name in cited} == set(whole.overview["references"])
+    assert set(SOURCES.values()) <= set(REFERENCES)
+
+
+def test_the_order_of_rows_changes_nothing():
+    responses, questions = mixed(people=12, each=4)
+    shuffled = responses.sample(frac=1, random_state=0)
+    assert as_json(report_on(responses, questions)) == as_json(report_on(shuffled, questions))
+
+
+def test_a_wild_answer_is_kept_off_the_axis_and_accounted_for():
+    made = one_question(
+        [*range(90, 111), 1e9], about={"truth": 95, "unit": "km", "scale": "linear"}
+    )
+    report = report_on(*made, primary="median")
+    (card,) = report.questions
+    assert (card["answer"], card["truth_text"], card["differs"]) == ("100.5 km", "95 km", True)
+    assert card["outcome"] == "estimate 5.5 too high"
+    spec = report.charts["q1-answers"]
+    assert spec["x"]["limits"][1] < 120
+    assert sum(spec["layers"][0]["y"]) == 21
+    assert (
+        spec["note"]
+        == "The plain mean, 45,454,640.9, is off the chart. 1 answer lies beyond the axis."
+    )
+
+
+def test_a_surprisingly_popular_answer_is_set_against_the_majority():
+    votes = ["yes"] * 6 + ["no"] * 4
+    made = one_question(votes, "choice", {"truth": "no"}, predicted=0.8, predicted_option="yes")
+    report = report_on(*made)
+    (card,) = report.questions
+    assert (card["answer"], card["plain_answer"], card["differs"]) == ("no", "yes", True)
+    data = chart_data(report.charts["q1-votes"]).set_index(["series", "y"])["x"]
+    assert (data["Votes", "yes"], data["Predicted", "yes"]) == pytest.approx((0.6, 0.8))
+
+
+def test_a_tie_is_no_estimate():
+    (card,) = report_on(*one_question(["a", "b"], "choice", {"truth": "a"})).questions
+    assert (card["estimate"], card["answer"], card["status"]) == (None, "tie: a or b", "tie")
+
+
+def test_a_truth_that_nobody_chose_counts_as_missed():
+    report = report_on(*one_question(["a", "a", "b"], "choice", {"truth": "c"}))
+    (card,) = report.questions
+    assert (card["truth"], card["outcome"]) == ("c", "recommendation wrong")
+    assert report.charts["q1-votes"]["y"]["categories"] == ["a", "b", "c"]
+
+
+def test_a_preregistered_method_leads_wherever_it_applies():
+    responses, questions = mixed(people=8, each=1)
+    number, choice, _ = report_on(responses, questions, primary="mean").questions
+    kept = responses[(responses["question"] == "n0") & responses["excluded"].isna()]
+    assert (number["method"], number["estimate"]) == ("mean", pytest.approx(kept["answer"].mean()))
+    assert choice["method"] == "auto"
+    assert "mean, does not apply" in remarks(choice)["Why this method"]
+    with pytest.raises(InputError, match="Did you mean median"):
+        report_on(responses, questions, primary="medain")
+
+
+def test_traps_are_no_questions():
+    responses, questions = mixed(people=8, each=2)
+    questions["trap"] = questions["question"].map({"c0": "knowledge", "n0": "attention"})
+    cards = report_on(responses, questions).questions
+    assert [card["question"] for card in cards] == ["f0", "n1", "c1", "f1"]
+
+
+def test_exclusions_are_set_against_the_result_with_everyone():
+    made = one_question([10, 11, 12, 100, 107], excluded=["", "", "", "too fast", "too fast"])
+    (part,) = section(report_on(*made, primary="mean"), "exclusions")
+    assert [table["rows"] for table in part["tables"]] == [
+        [["too fast", "2", "2"]],
+        [["q", "11", "48", "marked"]],
+    ]
+
+
+def test_the_excluded_may_have_chosen_an_option_that_nobody_else_did():
+    made = one_question([*"aabccc"], "choice", excluded=["", "", "", "bot", "bot", "bot"])
+    (part,) = section(report_on(*made), "exclusions")
+    assert part["tables"][1]["rows"] == [["q", "a", "c", "marked"]]
+
+
+def test_earlier_runs_are_sorted_and_thinned():
+    history = [(START - timedelta(minutes=k), {"q": 11.0 + k}) for k in range(500)]
+    report = report_on(*one_question([10, 11, 12]), primary="median", history=history)
+    values = report.charts["q1-history"]["layers"][0]["y"]
+    assert (len(values), values[0], values[-1]) == (30, 510, 11)
+    assert "500 earlier runs" in section(report, "history")[0]["text"][0]
+
+
+def test_the_resistant_chart_shows_the_curve_that_the_method_searched():
+    responses, questions = simulate(make_tasks(1), 60, protocol="resistant")
+    curve = subgroup_curve(as_table(responses, questions).crowd("number"), 0)
+    line = report_on(responses, questions).charts["q1-resistant"]["layers"][0]
+    assert line["x"] == curve["size"].tolist()
+    assert line["y"] == pytest.approx(curve["estimate"].tolist())
+
+
+def test_a_study_with_no_answers_says_so():
+    responses, questions = mixed(people=2, each=1)
+    report = report_on(responses[:0], questions, Settings())
+    assert "no answers yet" in report.overview["headlines"][0]
+    assert [card["estimate"] for card in report.questions] == [None] * 3
+    assert (report.charts, report.overview["checks"], report.overview["sections"]) == ({}, [], [])
+
+
+def test_a_study_with_one_answer_claims_nothing():
+    report = report_on(*one_question([7], about={"truth": 9}), Settings())
+    assert "Only one person" in report.overview["headlines"][0]
+    assert report.questions[0]["uncertainty"] == "no interval can be given"
+    assert {check["verdict"] for check in report.overview["checks"]} == {"unknown"}
+
+
+def test_charts_stay_small_however_large_the_crowd():
+    made = simulate(make_tasks(3), 4000, protocol="resistant")
+    report = report_on(*made, Settings(methods=("median",)), primary="median", thorough=False)
+    assert max(len(json.dumps(spec)) for spec in report.charts.values()) < 15_000
+    assert "number-size" not in report.charts
+
+
+values = st.sampled_from([0, 1, 1, 2.5, 1e-300, 1e9, 1e9 + 1, 1.7e308, -3, -1e300])
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(values, values, values), min_size=1, max_size=9), values)
+@pytest.mark.filterwarnings("error")
+def test_any_numbers_give_a_report_that_can_be_stored_and_drawn(rows, truth):
+    answer, cue, revised = np.array(rows).T
+    made = one_question(answer, about={"truth": truth}, cue=cue, revised=revised)
+    report = report_on(*made, Settings(methods=("median",)), primary="median", thorough=False)
+    assert "NaN" not in as_json(report)
+    assert draw(report.charts["q1-answers"]).startswith(b"<?xml")
+
+
+def test_images_are_linked_in_a_copy(whole):
+    before = as_json(whole)
+    overview = with_images(whole.overview, lambda key: {"src": f"/{key}.svg"})
+    charts = [c for each in overview["sections"] for part in each["parts"] for c in part["charts"]]
+    assert [chart["src"] for chart in charts] == [f"/{key}.svg" for key in overview["chart_keys"]]
+    assert with_images(whole.questions, lambda key: None)[0]["charts"] == []
+    assert as_json(whole) == before
+
+
+def test_a_file_keeps_every_question_and_plots_those_that_differ():
+    votes = {"question": np.repeat([*"xyz"], 3), "participant": range(9), "answer": [*"aab"] * 3}
+    responses = pd.DataFrame(votes | {"predicted": [0.1] * 6 + [0.9] * 3, "predicted_option": "a"})
+    context = embedded(report_on(responses), most_questions=1)
+    assert [card.get("brief", False) for card in context["questions"]] == [True, True, False]
+    assert context["questions"][2]["charts"][0]["src"].startswith("data:image/svg+xml;base64,")
+    assert "all 3 questions" in context["overview"]["selection"]
+
+
+def test_downloaded_data_stays_text_in_a_spreadsheet():
+    report = report_on(*one_question(["=1+1", "=1+1", "b"], "choice"))
+    assert "'=1+1" in chart_csv(report.charts["q1-votes"])
