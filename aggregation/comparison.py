@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,13 @@ import pandas as pd
 
 from aggregation.costs import parse_cost
 from aggregation.crowd import Flags, Floats, Kind, Stage
-from aggregation.engine import analyse
+from aggregation.engine import analyse, wanted_kinds
 from aggregation.errors import InputError, NotApplicable
 from aggregation.estimates import Context, Progress, ignore_progress
-from aggregation.registry import METHODS, find_method
+from aggregation.registry import METHODS
 from aggregation.result import Part, Result
-from aggregation.running import PLAIN, answerable, portion, run
-from aggregation.scoring import Judge, judges, mean_and_margin, scored
+from aggregation.running import PLAIN, answerable, portion, run, scored
+from aggregation.scoring import Judge, judges, mean_and_margin
 from aggregation.settings import Settings
 from aggregation.table import ResponseTable, as_table
 
@@ -86,17 +86,18 @@ def compare(
         >>> found.scores[["method", "score"]].values.tolist()
         [['median', 1.0], ['mean', 9.0], ['random_person', 38.0]]
     """
-    table = as_table(table, questions)
-    named = [
-        find_method(m).name for m in ([methods] if isinstance(methods, str) else methods or ())
-    ]
-    options = {find_method(name).name: given for name, given in (options or {}).items()}
-    _check(table, cost, stage, level)
-    names = list(dict.fromkeys(named)) or _applicable(table, stage, slow)
+    listed = (methods,) if isinstance(methods, str) else tuple(methods or ())
+    every = Settings(listed, options or {}, stage, cost, level, seed).checked()
+    named, stage, cost = every.methods, every.stage, every.cost
+    if every.level is None:
+        raise InputError("level must be a number between 0 and 1, such as 0.9.")
+    table = as_table(table, questions, wanted=wanted_kinds(every))
+    _check(table, cost, stage)
+    names = named or _applicable(table, stage, slow)
     parts: list[Part] = []
     left_out = []
     for done, name in enumerate(names):
-        settings = Settings((name,), {name: options.get(name, {})}, stage, cost, None, seed)
+        settings = replace(every, methods=(name,), level=None)
         listener = portion(progress, done, len(names), f"Running {name}")
         listener("", 0)
         try:
@@ -105,7 +106,7 @@ def compare(
             if named:
                 raise
             left_out.append(f"Left out {name}: {reason}")
-    return _comparison(parts, cost, level, [*table.notes, *left_out])
+    return _comparison(parts, cost, every.level, [*table.notes, *left_out])
 
 
 def score(result: Result, *, cost: str | None = None, level: float = 0.9) -> Comparison:
@@ -113,10 +114,8 @@ def score(result: Result, *, cost: str | None = None, level: float = 0.9) -> Com
     return _comparison(result.parts, cost, level, [])
 
 
-def _check(table: ResponseTable, cost: str | None, stage: Stage, level: float) -> None:
+def _check(table: ResponseTable, cost: str | None, stage: Stage) -> None:
     """Refuse before any method has run."""
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.9, and cannot be {level}.")
     crowds = [table.crowd(kind) for kind in table.kinds]
     if not any(scored(crowd).any() for crowd in crowds):
         raise InputError(NO_TRUTHS)
@@ -185,6 +184,7 @@ class _Contest:
         self.fallbacks: dict[str, Flags] = {}
         for part in parts:
             able = part.shown & answerable(METHODS[part.method], crowd)
+            able &= ~part.estimates.details.get("trained_on", np.False_)
             self.costs[part.method] = np.where(able, judge.costs(part.estimates), np.nan)
             if part.estimates.fallback is not None:
                 self.fallbacks[part.method] = part.estimates.fallback

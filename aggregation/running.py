@@ -41,16 +41,37 @@ def answerable(method: Method, crowd: Crowd) -> Flags:
     return able
 
 
-def folds(crowd: Crowd, seed: int, count: int = FOLDS) -> Ints:
-    """Each question's fold. Folds are even, and depend only on the identifiers and the seed."""
+def unlisted(crowd: Crowd) -> Flags:
+    """The questions whose truth is known but is none of their options: every choice is wrong."""
+    if "truth_unlisted" not in crowd.questions:
+        return np.zeros(crowd.n_questions, dtype=bool)
+    return crowd.questions["truth_unlisted"].to_numpy(dtype=bool)
+
+
+def _has_truth(crowd: Crowd) -> Flags:
+    return (~np.isnan(crowd.truth) | unlisted(crowd)) & ~crowd.questions["trap"].to_numpy()
+
+
+def scored(crowd: Crowd) -> Flags:
+    """The questions that can test a method: answered, with a truth, and no trap."""
+    return _has_truth(crowd) & (crowd.counts > 0)
+
+
+def ranks(crowd: Crowd, seed: int) -> Ints:
+    """Each question's place in a shuffle that depends only on the identifiers and the seed."""
     keys = [
-        hashlib.blake2b(f"{seed}:{question}".encode(), digest_size=8).digest()
-        for question in crowd.questions["question"]
+        hashlib.blake2b(f"{seed}:{question}".encode(errors="replace"), digest_size=8).digest()
+        for question in crowd.questions["question"].tolist()
     ]
     order = np.argsort(np.frombuffer(b"".join(keys), dtype=">u8"), kind="stable")
-    fold = np.empty(crowd.n_questions, dtype=np.intp)
-    fold[order] = np.arange(crowd.n_questions) % count
-    return fold
+    rank = np.empty(crowd.n_questions, dtype=np.intp)
+    rank[order] = np.arange(crowd.n_questions)
+    return rank
+
+
+def folds(crowd: Crowd, seed: int, count: int = FOLDS) -> Ints:
+    """Each question's fold. Folds are even, and depend only on the identifiers and the seed."""
+    return ranks(crowd, seed) % count
 
 
 def merge(n_questions: int, parts: Iterable[tuple[Flags, Estimates]]) -> Estimates:
@@ -96,7 +117,7 @@ def _cross_fit(
     method: Method, crowd: Crowd, context: Context, options: Mapping[str, Any]
 ) -> Estimates:
     fit, apply = (method.function(crowd.kind, prefix) for prefix in ("fit_", "apply_"))
-    known = ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy()
+    known = _has_truth(crowd)
     fold = folds(crowd, context.seed)
     held_out = [known & (fold == k) for k in np.unique(fold[known])]
 

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from aggregation.costs import COSTS, Cost, cost_for, default_cost
 from aggregation.crowd import Crowd, Flags, Floats, Ints
 from aggregation.estimates import Estimates
+from aggregation.methods.choices.positives import positive_options
 from aggregation.methods.choices.tally import tally
 from aggregation.methods.numbers.bootstrap import student
 from aggregation.methods.numbers.grouped import Grouped
+from aggregation.running import unlisted
 
 FEWEST_FOR_INTERVAL = 3
-
-
-def scored(crowd: Crowd) -> Flags:
-    """The questions that can test a method: answered, with a truth, and no trap."""
-    return ~np.isnan(crowd.truth) & ~crowd.questions["trap"].to_numpy() & (crowd.counts > 0)
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Judge:
             return self._kept(self._of_choices(votes))
         # A person is certain of their answer, and every wrong option costs the same.
         wrong = self.cost.of_choices(np.array([[False, True]]), np.zeros(1))[0]
-        return self._kept(wrong * COSTS["accuracy"].of_choices(votes, crowd.truth))
+        return self._kept(wrong * replace(self, cost=COSTS["accuracy"])._of_choices(votes))
 
     def among(self, costs: Floats, where: Flags) -> Floats:
         """Some questions' costs, priced so that their mean is the cost of that set."""
@@ -68,20 +65,26 @@ class Judge:
 
     @property
     def _positive(self) -> Ints:
-        return positive_options(self.crowd, self.cost)
+        return _positives(self.crowd, self.cost)
 
     def _of_choices(self, winners: Flags | Floats, probabilities: Floats | None = None) -> Floats:
+        # A truth that is none of the options is one more option, which nobody chose.
+        truth = np.where(unlisted(self.crowd), self.crowd.width, self.crowd.truth)
+        spare = ((0, 0), (0, 1))
         return self._plain_cost.of_choices(
-            winners, self.crowd.truth, probabilities=probabilities, positive=self._positive
+            np.pad(winners, spare),
+            truth,
+            probabilities=None if probabilities is None else np.pad(probabilities, spare),
+            positive=self._positive if self.cost.needs_positive else None,
         )
 
     def _kept(self, costs: Floats) -> Floats:
         return np.where(self.questions, costs, np.nan)
 
 
-def positive_options(crowd: Crowd, cost: Cost) -> Ints:
+def _positives(crowd: Crowd, cost: Cost) -> Ints:
     """Each choice question's positive option, or -1."""
-    positive = crowd.questions["positive"].to_numpy()
+    positive = positive_options(crowd)
     if cost.name == "youden" and (positive < 0).all() and list(map(len, crowd.option_sets)) == [2]:
         # J is the same whichever of two options is called positive.
         return np.ones_like(positive)
@@ -97,7 +100,7 @@ def judges(crowd: Crowd, cost: str | None) -> list[Judge]:
         log = crowd.questions["log"].to_numpy(dtype=bool)
         shares = [(chosen, ~log), (for_logs, log)]
     elif crowd.kind == "choice" and chosen.needs_positive:
-        marked = positive_options(crowd, chosen) >= 0
+        marked = _positives(crowd, chosen) >= 0
         shares = [(chosen, marked), (default_cost("choice"), ~marked)]
     return [Judge(crowd, each, where) for each, where in shares if where.any()]
 

@@ -1,4 +1,4 @@
-"""The default method."""
+"""The default method: chosen from what the table holds, then checked against known truths."""
 
 from __future__ import annotations
 
@@ -6,10 +6,33 @@ import pkgutil
 
 from aggregation.crowd import Crowd
 from aggregation.estimates import Context, Estimates
+from aggregation.running import scored
+
+FEWEST_TRUTHS = 10
+"""With fewer, no test could tell methods apart, and the code for one is not even loaded."""
 
 
 def auto(crowd: Crowd, context: Context) -> Estimates:
-    """The best choice for what the table holds."""
+    """The best choice for what the table holds; the note says what was used and why.
+
+    The default depends on the columns and the shape of the answers. Where truths are known, another
+    method takes its place only if it is clearly better under the user's cost. That choice is
+    cross-fitted like the methods themselves, so no question's truth touches its own estimate.
+
+    Examples:
+        This crowd is always 10 too low, which the first twenty questions reveal.
+
+        >>> from aggregation.methods.record.example import crowd_with_truths
+        >>> answers = [[truth - 11, truth - 10, truth - 9] for truth in range(20, 41)]
+        >>> crowd = crowd_with_truths(answers, [*range(20, 40), None])
+        >>> round(float(auto(crowd, Context()).value[-1]), 6)
+        40.0
+    """
     family = "choices" if crowd.kind == "choice" else "numbers"
     default = pkgutil.resolve_name(f"aggregation.methods.{family}.auto:auto")
-    return default(crowd.hiding(), context)
+    found = default(crowd.hiding(), context)
+    if scored(crowd).sum() < FEWEST_TRUTHS:
+        return found
+    from aggregation.methods.record.overruling import overruled
+
+    return overruled(crowd, found, context)

@@ -1,0 +1,234 @@
+"""Fit a method on known truths, keep it as plain JSON, and apply it to other answers."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aggregation.crowd import Crowd, Kind, Stage
+from aggregation.errors import InputError, NotApplicable
+from aggregation.estimates import Context, Estimates, Progress, ignore_progress
+from aggregation.options import checked_options, options_for
+from aggregation.registry import METHODS, Method, find_method
+from aggregation.result import Part, Result
+from aggregation.running import portion
+from aggregation.settings import Settings
+from aggregation.table import ResponseTable, as_table
+
+FORMAT = "crowdlab-aggregator"
+VERSION = 1
+LARGEST_FILE = 100 * 10**6
+"""In bytes: room for the records of about a million people."""
+
+_TRAINED_ON = (
+    "The aggregator learned the truth of a question with this identifier. If it is the same "
+    "question, this estimate is no honest test."
+)
+
+
+@dataclass(frozen=True)
+class Aggregator:
+    """A fitted method.
+
+    Attributes:
+        models: The fitted model for each kind of question.
+        trained_on: For each kind, the identifiers of the questions whose truths it learned.
+        notes: What was assumed or left out in fitting.
+    """
+
+    method: str
+    options: dict[str, Any]
+    stage: Stage
+    cost: str | None
+    seed: int
+    notes: list[str]
+    trained_on: dict[Kind, list[str]] = field(repr=False)
+    models: dict[Kind, dict[str, Any]] = field(repr=False)
+
+    def apply(
+        self,
+        table: Any,
+        *,
+        questions: Any = None,
+        stage: Stage | None = None,
+        level: float | None = 0.9,
+        seed: int | None = None,
+        progress: Progress = ignore_progress,
+    ) -> Result:
+        """Answer a table's questions. Its truths are not used; stage and seed are the fit's."""
+        seed = self.seed if seed is None else seed
+        settings = Settings((), {}, stage or self.stage, self.cost, level, seed).checked()
+        table = as_table(table, questions, wanted=tuple(self.models))
+        context = Context(settings.seed, settings.cost, settings.level, progress)
+        crowds = _crowds(table, tuple(self.models), settings.stage, "This aggregator")
+        parts = [
+            Part(self.method, c, self._answer(c, context), ~c.questions["trap"].to_numpy())
+            for c in crowds
+        ]
+        skipped = [
+            f"The {kind} questions were left out: the aggregator was not fitted on any."
+            for kind in table.kinds
+            if kind not in self.models
+        ]
+        return Result(parts, table.question_ids, [*table.notes, *skipped])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data, which `from_dict` reads."""
+        content = {each.name: getattr(self, each.name) for each in fields(self)}
+        content = json.loads(json.dumps(content, allow_nan=False, default=np.generic.item))
+        return {"format": FORMAT, "version": VERSION, "checksum": _checksum(content), **content}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        text = json.dumps(self.to_dict()) + "\n"
+        if len(text) > LARGEST_FILE:
+            raise InputError(f"The aggregator would take over {LARGEST_FILE // 10**6} MB to save.")
+        try:
+            Path(path).write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Aggregator:
+        """The aggregator that `to_dict` described; anything else is refused."""
+        if not isinstance(data, Mapping) or data.get("format") != FORMAT:
+            raise InputError("This is not a saved aggregator; `crowdlab fit` makes one.")
+        if data.get("version") != VERSION:
+            raise InputError(
+                f"The aggregator has format version {data.get('version')!r:.20}, and this crowdlab "
+                f"reads version {VERSION}. Upgrade crowdlab, or fit it again."
+            )
+        content = {k: v for k, v in data.items() if k not in ("format", "version", "checksum")}
+        try:
+            if data.get("checksum") != _checksum(content):
+                raise InputError("its content does not match its checksum.")
+            aggregator = cls(**content)
+            aggregator._check()
+        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+            why = error if isinstance(error, InputError) else "a part is missing or malformed."
+            raise InputError(
+                f"The aggregator is damaged or was edited: {why} Fit it again."
+            ) from None
+        return aggregator
+
+    def _check(self) -> None:
+        method = _learner(self.method)
+        Settings(stage=self.stage, cost=self.cost, seed=self.seed).checked()
+        if method.name != self.method or not self.models:
+            raise InputError("it has no model.")
+        for kind, model in self.models.items():
+            if not all(isinstance(text, str) for text in [*self.trained_on[kind], *self.notes]):
+                raise InputError("its questions and notes must be text.")
+            method.function(kind, "check_")(model, kind)
+
+    def _answer(self, crowd: Crowd, context: Context) -> Estimates:
+        apply = METHODS[self.method].function(crowd.kind, "apply_")
+        found: Estimates = apply(self.models[crowd.kind], crowd.hiding(), context)
+        seen = crowd.questions["question"].isin(self.trained_on[crowd.kind]).to_numpy()
+        if (seen & ~crowd.questions["trap"].to_numpy()).any():
+            found.add_note(_TRAINED_ON, seen)
+            found.details["trained_on"] = seen
+        return found
+
+
+def fit(
+    table: Any,
+    method: str,
+    *,
+    questions: Any = None,
+    stage: Stage = "private",
+    cost: str | None = None,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+    **options: Any,
+) -> Aggregator:
+    """Fit a method that learns on all of a table's known truths.
+
+    Examples:
+        >>> import pandas as pd
+        >>> past = pd.DataFrame({"question": list("abcd"), "kind": "number", "scale": "linear"})
+        >>> answers = past[["question"]].assign(participant="ada", answer=[1, 2, 3, 4])
+        >>> fitted = fit(answers, "debiased", questions=past.assign(truth=[2, 4, 6, 8]))
+        >>> new = pd.DataFrame({"question": ["e"], "participant": "bo", "answer": 2.5})
+        >>> asked = past[:1].assign(question="e")
+        >>> fitted.apply(new, questions=asked).estimates["estimate"].round(6).tolist()
+        [5.0]
+    """
+    learner = _learner(method)
+    settings = Settings(stage=stage, cost=cost, seed=seed).checked()
+    stage, cost, seed = settings.stage, settings.cost, settings.seed
+    table = as_table(table, questions, wanted=learner.kinds)
+    crowds = _crowds(table, learner.kinds, stage, learner.name)
+    options = checked_options(learner, options)
+    models, trained_on, refusals = {}, {}, []
+    for done, crowd in enumerate(crowds):
+        context = Context(seed, cost, progress=portion(progress, done, len(crowds)))
+        own = options_for(learner, crowd.kind, options)
+        try:
+            model = learner.function(crowd.kind, "fit_")(crowd, context, **own)
+        except NotApplicable as refusal:
+            refusals.append(str(refusal))
+            continue
+        # A model that was given all that it needs says that it used no truths.
+        learned = ~np.isnan(crowd.truth) & (crowd.counts > 0) & (model.get("truths") != 0)
+        models[crowd.kind] = model
+        trained_on[crowd.kind] = crowd.questions["question"][learned].tolist()
+    if not models:
+        raise NotApplicable(" ".join(refusals))
+    notes = [*table.notes, *refusals]
+    return Aggregator(learner.name, options, stage, cost, seed, notes, trained_on, models)
+
+
+def load(path: str | os.PathLike[str]) -> Aggregator:
+    """Read a saved aggregator. The file is data alone: nothing in it is ever run."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"{path} is over {LARGEST_FILE // 10**6} MB, the limit for an aggregator.")
+    try:
+        return from_dict(json.loads(content))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{path} is not a saved aggregator, or is damaged: it cannot be read as JSON."
+        ) from None
+
+
+from_dict = Aggregator.from_dict
+
+
+def _learner(name: str) -> Method:
+    method = find_method(name)
+    if not method.learns:
+        learners = ", ".join(each.name for each in METHODS.values() if each.learns)
+        raise InputError(f"{method.name} has nothing to fit and save. These have: {learners}.")
+    return method
+
+
+def _crowds(table: ResponseTable, kinds: tuple[Kind, ...], stage: Stage, who: str) -> list[Crowd]:
+    crowds = [table.crowd(kind).at(stage) for kind in table.kinds if kind in kinds]
+    if not crowds:
+        raise NotApplicable(f"{who} is for {' and '.join(kinds)} questions; the table has none.")
+    if stage != "private" and not any(len(crowd.answer) for crowd in crowds):
+        raise NotApplicable(f"{who} is to use the {stage} answers; the table has none.")
+    return crowds
+
+
+def _checksum(content: Mapping[str, Any]) -> str:
+    """It survives what JSON stores may do: reorder keys, and respell numbers (1.0 as 1)."""
+
+    def number(text: str) -> float:
+        return float(text) + 0.0
+
+    plain = json.loads(json.dumps(content), parse_int=number, parse_float=number)
+    return hashlib.sha256(json.dumps(plain, sort_keys=True, allow_nan=False).encode()).hexdigest()
