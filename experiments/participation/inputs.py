@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,6 +11,8 @@ from typing import Any, ClassVar
 from experiments.studies.definition import QuestionSpec
 from experiments.studies.design import Design
 from experiments.studies.numbers import NotANumber, parse_number, show_number, show_percentage
+
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 class InvalidReply(Exception):
@@ -92,6 +95,26 @@ class OptionInput(Input):
         if typed not in self.options:
             raise self.refusal(design, "error_option")
         return typed
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextInput(Input):
+    """Free text. An optional field that is left empty gives an empty text."""
+
+    widget = "text"
+    longest: int = 300
+    optional: bool = False
+    lines: int = 1
+
+    def read(self, typed: str, design: Design) -> str:
+        text = _UNSTORABLE.sub("", typed).strip()
+        if self.lines == 1:
+            text = " ".join(text.split())
+        if not text and not self.optional:
+            raise self.refusal(design, "error_text_empty")
+        if len(text) > self.longest:
+            raise self.refusal(design, "error_text_long", longest=self.longest, length=len(text))
+        return text
 
 
 def read_all(inputs: Sequence[Input], typed: Mapping[str, str], design: Design) -> dict[str, Any]:

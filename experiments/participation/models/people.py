@@ -1,4 +1,8 @@
+"""Participants, and the steps that record what they saw and said."""
+
 from __future__ import annotations
+
+from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
@@ -18,10 +22,11 @@ TRIALS = (Source.SIMULATED, Source.PREVIEW)
 
 
 class Pool(models.IntegerChoices):
-    """Whose cues an answer may enter."""
+    """People who may meet: in cues, in groups, and in the balance of conditions."""
 
     REAL = 1
     SIMULATED = 2
+    PREVIEW = 3
 
 
 class Participant(models.Model):
@@ -47,6 +52,11 @@ class Participant(models.Model):
     source = models.CharField(max_length=10, choices=Source, default=Source.PERSON)
     state = models.CharField(max_length=12, choices=State, default=State.ACTIVE)
     seed = models.IntegerField(default=0)
+    # Its condition's place in the study's list; between questions, which rotation of the list.
+    arm = models.PositiveSmallIntegerField(default=0)
+    group = models.ForeignKey("Group", models.CASCADE, related_name="members", null=True)
+    # The keys of this person's questions in order, where they are drawn or are the group's.
+    questions = models.JSONField(null=True)
     # The sequence number of the first step that has not ended.
     cursor = models.PositiveIntegerField(default=0)
     # Counts everything that alters this person's rows of the response table.
@@ -80,11 +90,15 @@ class Participant(models.Model):
         return self.state not in (Participant.State.ACTIVE, Participant.State.LAPSED)
 
     @property
+    def peers(self) -> Pool:
+        if self.source in REAL:
+            return Pool.REAL
+        return Pool.SIMULATED if self.source == Source.SIMULATED else Pool.PREVIEW
+
+    @property
     def pool(self) -> Pool | None:
         """The pool that this participant's private answers enter."""
-        if self.excluded or self.source == Source.PREVIEW:
-            return None
-        return Pool.SIMULATED if self.source == Source.SIMULATED else Pool.REAL
+        return None if self.excluded or self.source == Source.PREVIEW else self.peers
 
 
 class Step(models.Model):
@@ -103,6 +117,10 @@ class Step(models.Model):
     question = models.ForeignKey(Question, models.CASCADE, related_name="steps", null=True)
     stage = models.CharField(max_length=20)
     round = models.PositiveSmallIntegerField(default=0)
+    group = models.ForeignKey(
+        "Group", models.CASCADE, related_name="steps", null=True, db_index=False
+    )
+    condition = models.CharField(max_length=40, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.ISSUED)
     shown = models.JSONField(default=dict)
     # The answer as the response table spells it, and all the columns that this step fills there.
@@ -111,6 +129,7 @@ class Step(models.Model):
     # Set only on private answers that may enter a cue.
     pool = models.PositiveSmallIntegerField(choices=Pool, null=True)
     issued_at = models.DateTimeField(default=timezone.now)
+    deadline = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -122,8 +141,16 @@ class Step(models.Model):
                 fields=["question", "pool", "-ended_at", "-id"],
                 condition=models.Q(pool__isnull=False),
                 name="latest_in_pool",
-            )
+            ),
+            models.Index(
+                fields=["group", "question", "round", "-ended_at", "-id"],
+                condition=models.Q(group__isnull=False),
+                name="latest_in_group",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Step {self.sequence}: {self.stage}"
+
+    def is_open(self, now: datetime) -> bool:
+        return self.state == Step.State.ISSUED and (self.deadline is None or now < self.deadline)

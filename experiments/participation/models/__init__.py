@@ -1,0 +1,20 @@
+from experiments.participation.models.groups import Group, Round, Seat
+from experiments.participation.models.ideas import Idea, Pair
+from experiments.participation.models.people import REAL, TRIALS, Participant, Pool, Source, Step
+from experiments.participation.models.quotas import Quota, Workload
+
+__all__ = [
+    "REAL",
+    "TRIALS",
+    "Group",
+    "Idea",
+    "Pair",
+    "Participant",
+    "Pool",
+    "Quota",
+    "Round",
+    "Seat",
+    "Source",
+    "Step",
+    "Workload",
+]
