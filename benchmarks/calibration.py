@@ -102,6 +102,12 @@ def skewed_truths(crowd: Crowd, random: Random) -> Crowd:
     return crowd.only(common | (random.random(len(common)) < 0.2 * common.sum() / (~common).sum()))
 
 
+def five_people(crowd: Crowd, random: Random) -> Crowd:
+    """Five of those who answered one question, with all their answers."""
+    people = crowd.participant[crowd.question == random.choice(crowd.question)]
+    return crowd.rows(np.isin(crowd.participant, random.permutation(people)[:5]))
+
+
 def no_predictions(crowd: Crowd, random: Random) -> Crowd:
     return replace(crowd, columns={})
 
@@ -110,6 +116,7 @@ THINNINGS: dict[str, tuple[Callable[[Crowd, Random], Crowd], int]] = {
     "whole": (lambda crowd, random: crowd, 1),
     "3 a question": (few_answers_a_question, DRAWS),
     "4 a person": (few_answers_a_person, DRAWS),
+    "5 people": (five_people, 4 * DRAWS),
     "10 questions": (ten_questions, 20 * DRAWS),
     "skewed": (skewed_truths, DRAWS),
     "votes only": (no_predictions, 1),

@@ -16,7 +16,7 @@ from aggregation.methods.choices.positives import apply_cost
 from aggregation.methods.choices.revisions import with_revisions
 from aggregation.methods.choices.surprise import predicting
 from aggregation.methods.choices.surprise_and_skill import skilled_surprise
-from aggregation.methods.choices.tally import credible, take, weighted_vote
+from aggregation.methods.choices.tally import credible, row_any, take, weighted_vote
 
 ANSWERS_FOR_SKILL = 3
 """Skills are estimated once the author of a typical answer has given more than this many."""
@@ -53,7 +53,7 @@ def auto(crowd: Crowd, context: Context) -> Estimates:
             take(found, surprising, predicted)
             found.note = np.where(predicted, surprising.notes(), found.notes())
     if crowd.distractors is not None:
-        found.add_note("Distractors were ruled out.", crowd.distractors.any(axis=1))
+        found.add_note("Distractors were ruled out.", row_any(crowd.distractors))
     with_revisions(found, crowd, ~predicted, lambda later: _from_votes(later, context, eligible))
     apply_cost(found, crowd, context)
     if not crowd.counts.all():
@@ -78,7 +78,8 @@ def _from_votes(crowd: Crowd, context: Context, eligible: Flags) -> Estimates:
     beliefs = Beliefs(crowd, eligible)
     answered = beliefs.answered
     typical = answered @ answered / max(answered.sum(), 1)
-    if typical <= (ANSWERS_OVER_WEIGHTS if _everyone_has(crowd, "weight") else ANSWERS_FOR_SKILL):
+    needed = ANSWERS_OVER_WEIGHTS if _everyone_has(crowd, "weight") else ANSWERS_FOR_SKILL
+    if typical <= needed or not beliefs.comparable:
         return _vote(crowd, eligible)
 
     cells = Cells(crowd)
@@ -96,7 +97,7 @@ def _from_votes(crowd: Crowd, context: Context, eligible: Flags) -> Estimates:
 
 
 def _vote(crowd: Crowd, eligible: Flags) -> Estimates:
-    reason = "because people answered too few questions for their skill to be estimated."
+    reason = "because there are too few answers to estimate people's skill."
     weights, note = None, f"Used the majority, {reason}"
     for column in ("weight", "confidence"):
         if _everyone_has(crowd, column):

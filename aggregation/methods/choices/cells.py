@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from aggregation.crowd import Crowd, Flags, Floats
-from aggregation.methods.choices.incidence import Incidence, renumbered, sums_by
+from aggregation.crowd import Crowd, Flags, Floats, Ints
+from aggregation.methods.choices.incidence import Incidence, renumbered
 
 LARGEST_TABLE = 16_000_000
 """The most numbers, cells times options, that a model may keep: 128 MB for each such array."""
@@ -52,15 +52,26 @@ class Cells:
         return self.answer[:, None] == np.arange(self._crowd.width)
 
     @cached_property
+    def diagonal(self) -> Ints:
+        """The same places, as positions in a flattened table."""
+        return np.flatnonzero(self.agrees)
+
+    @cached_property
     def incidence(self) -> Incidence:
         crowd = self._crowd
         return Incidence(crowd.question, self._cell, (crowd.n_questions, len(self)), crowd.width)
 
-    def row_totals(self, counts: Floats) -> Floats:
+    @cached_property
+    def _by_matrix(self) -> Incidence:
+        return Incidence.of_groups(self.matrix, self.n_matrices, self._crowd.width)
+
+    def row_totals(self, counts: Floats, prior: Floats | float = 0) -> Floats:
         """For each cell and true option, the count over all the answers of the same matrix."""
-        return sums_by(self.matrix, counts, self.n_matrices).take(self.matrix, axis=0)
+        totals = self._by_matrix.to_cells(counts).take(self.matrix, axis=0)
+        totals += prior
+        return totals
 
     def times_right(self, counts: Floats) -> Floats:
         """Each person's count on the diagonals of their matrices."""
-        diagonal = counts[np.arange(len(self)), self.answer]
-        return np.bincount(self.person, diagonal, minlength=self._crowd.n_participants)
+        diagonal = counts.take(self.diagonal)
+        return np.bincount(self.person, diagonal, self._crowd.n_participants).astype(float)

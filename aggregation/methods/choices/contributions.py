@@ -82,7 +82,9 @@ class Contributions:
 
     def _person_sum(self, left: Floats, right: Floats) -> Floats:
         products = (row_sum(left * right) * self.worth)[:, 0]
-        return np.bincount(self.crowd.participant, products, self.crowd.n_participants) * 1.0
+        return np.bincount(self.crowd.participant, products, self.crowd.n_participants).astype(
+            float
+        )
 
     def _question_mean(self, values: Floats, weights: Floats) -> Floats:
         question, size = self.crowd.question, self.crowd.n_questions

@@ -86,8 +86,7 @@ def fit_dawid_skene(
 
     def step(shares: Floats) -> Floats:
         counts = cells.incidence.to_cells(shares)
-        totals = cells.row_totals(counts)
-        totals += row_prior
+        totals = cells.row_totals(counts, row_prior)
         counts += prior
         counts /= totals
         scores = cells.incidence.to_questions(np.log(counts, out=counts))

@@ -13,7 +13,14 @@ from aggregation.errors import InputError
 from aggregation.estimates import Estimates, Progress
 from aggregation.methods.choices.certainty import tempered
 from aggregation.methods.choices.incidence import sums_by
-from aggregation.methods.choices.tally import best, normalised, offered, softmax, tally
+from aggregation.methods.choices.tally import (
+    best,
+    majority_unless,
+    normalised,
+    offered,
+    softmax,
+    tally,
+)
 
 BASE_RATE_PRIOR = 10.0
 """Imagined questions for each option, so that a few questions cannot make one option rare."""
@@ -58,6 +65,11 @@ class Beliefs:
         self.worth = np.where(known, TRAP_WEIGHT, 1.0)
         self.votes = self.anchored(normalised(tally(crowd) * self.eligible))
         self.shares = self.votes
+
+    @property
+    def comparable(self) -> bool:
+        """Whether any answer can be checked, against a trap's truth or another person's answer."""
+        return bool(len(self._traps) or (self.crowd.counts > 1).any())
 
     def anchored(self, shares: Floats) -> Floats:
         """Probabilities turned into beliefs, in place."""
@@ -107,7 +119,7 @@ class Beliefs:
         """The result for a model's log-probabilities, with their certainty brought down."""
         n = self.crowd.counts
         absent = self.answered == 0
-        return Estimates(
+        found = Estimates(
             n=n,
             winners=best(scores, self.eligible & (n > 0)[:, None]),
             probabilities=tempered(scores, self.eligible, n),
@@ -115,3 +127,5 @@ class Beliefs:
                 name: np.where(absent, np.nan, values) for name, values in participants.items()
             },
         )
+        able = np.full(len(n), self.comparable)
+        return majority_unless(able, found, self.crowd, "no two people answered the same question")

@@ -47,6 +47,11 @@ class Incidence:
             entries.has_canonical_format = True
             self._matrix = entries.tocsr()
 
+    @classmethod
+    def of_groups(cls, group: Ints, n_groups: int, width: int) -> Incidence:
+        """The matrix whose `to_cells` sums rows by group, for sums that are taken many times."""
+        return cls(np.arange(len(group), dtype=np.int32), group, (len(group), n_groups), width)
+
     def to_cells(self, by_question: Floats) -> Floats:
         """Xᵀ·values: for each cell, the sum of the rows of its questions."""
         if self._matrix is None:

@@ -10,9 +10,9 @@ from aggregation.crowd import Flags, Floats
 from aggregation.estimates import Progress
 from aggregation.methods.choices.cells import Cells
 from aggregation.methods.choices.dawid_skene import fit_dawid_skene
-from aggregation.methods.choices.fitting import Beliefs
-from aggregation.methods.choices.incidence import renumbered, sums_by
-from aggregation.methods.choices.tally import log_softmax, softmax
+from aggregation.methods.choices.fitting import Beliefs, snapped
+from aggregation.methods.choices.incidence import Incidence, renumbered, sums_by
+from aggregation.methods.choices.tally import log_softmax, row_sum, softmax, tally
 from aggregation.running import portion
 
 # Priors, each as a number of imagined questions.
@@ -25,6 +25,10 @@ SHARED_TURNS = 10
 PERSONAL_TURNS = 9
 PERSONAL_SHARE = 0.65
 STRONG_HABITS = 16.0
+
+# Caution fades as agreement beyond chance × answers a question × log₂ options goes up.
+MOST_CAUTION = 0.5
+AGREEMENT_BITS = (0.75, 2.25)
 
 # Plain Dawid-Skene gains its share gradually, between these numbers of answers.
 FREE_SHARE = 0.7
@@ -62,19 +66,31 @@ def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
     incidence = cells.incidence
     voted_rates = beliefs.log_base_rates(beliefs.votes)
 
+    caution = _caution(beliefs)
+
+    def counted(shares: Floats) -> Floats:
+        if caution:
+            shares = snapped((1 - caution) * shares + caution * beliefs.votes)
+        return incidence.to_cells(shares)
+
+    def scored(rows: Floats, rates: Floats) -> Floats:
+        scores = incidence.to_questions(np.log(rows, out=rows))
+        scores += rates
+        return scores
+
     def shared_step(shares: Floats) -> Floats:
-        expected = model.expected(incidence.to_cells(shares))
-        return incidence.to_questions(np.log(expected)) + voted_rates
+        return scored(model.expected(counted(shares)), voted_rates)
 
     shared = beliefs.refine(shared_step, portion(progress, 0, steps), SHARED_TURNS)
     habit_prior = _habit_prior(model, beliefs.shares)
 
     def personal_step(shares: Floats) -> Floats:
-        counts = incidence.to_cells(shares)
-        rows = counts + habit_prior * model.expected(counts)
-        rows /= cells.row_totals(counts) + habit_prior
-        rates = beliefs.log_base_rates((shares + beliefs.votes) / 2)
-        return incidence.to_questions(np.log(rows)) + rates
+        counts = counted(shares)
+        rows = model.expected(counts)
+        rows *= habit_prior
+        rows += counts
+        rows /= cells.row_totals(counts, habit_prior)
+        return scored(rows, np.logaddexp(beliefs.log_base_rates(shares), voted_rates))
 
     personal = beliefs.refine(personal_step, portion(progress, 1, steps), PERSONAL_TURNS)
     scores = _mixture(shared, personal, PERSONAL_SHARE, beliefs.eligible)
@@ -85,6 +101,24 @@ def fit_pooled(beliefs: Beliefs, cells: Cells, progress: Progress) -> Pooled:
     believed = beliefs.anchored(softmax(scores, beliefs.eligible))
     skill, _ = model.skills(incidence.to_cells(believed))
     return Pooled(scores, skill, habits=habit_prior <= STRONG_HABITS or free >= 0.5)
+
+
+def _caution(beliefs: Beliefs) -> float:
+    """How far people are judged by the votes, and not by the model's own beliefs.
+
+    Among a few people who agree little more than chance would have it, a model can otherwise talk
+    itself into following one of them.
+    """
+    crowd = beliefs.crowd
+    pairs = crowd.counts * (crowd.counts - 1.0)
+    if not pairs.any():
+        return MOST_CAUTION
+    votes, options = tally(crowd), np.maximum(crowd.n_options, 2)
+    agreeing = row_sum(votes * (votes - 1))[:, 0]
+    beyond_chance = (agreeing - pairs / options) / (1 - 1 / options)
+    agreement = beyond_chance @ np.log2(options) / pairs.sum()
+    bits = agreement * np.average(crowd.counts, weights=crowd.counts)
+    return round(float(np.interp(bits, AGREEMENT_BITS, (MOST_CAUTION, 0))), 6)
 
 
 def _free_share(beliefs: Beliefs) -> float:
@@ -118,6 +152,7 @@ class _SharedConfusions:
         # A column of the crowd's matrix is one answer among one set of options.
         self.column, keys = renumbered(cells.option_set * width + cells.answer, self.sets * width)
         self.column_set, self.column_answer = np.divmod(keys, width)
+        self.by_column = Incidence.of_groups(self.column, len(keys), width)
         self.n_options = np.array([len(options) for options in crowd.option_sets])
         # Answers to one question are not independent cases: each question counts once.
         questions = np.bincount(beliefs.option_set, crowd.counts > 0, self.sets)
@@ -141,7 +176,7 @@ class _SharedConfusions:
         wrong = (1 - mean) / (1 - self.chance) * guess
         right = 1 - wrong * (1 / guess - 1)
 
-        seen = sums_by(self.column, counts, len(self.column_set)) * self.weight
+        seen = self.by_column.to_cells(counts) * self.weight
         totals = sums_by(self.column_set, seen, self.sets) + CROWD_PRIOR
         agrees = self.column_answer[:, None] == np.arange(width)
         prior = np.where(agrees, right[self.column_set, None], wrong[self.column_set, None])
@@ -151,8 +186,11 @@ class _SharedConfusions:
 
         gain = (skill / (1 - skill) * (1 - mean) / mean)[cells.person, None]
         expected = shared.take(self.column, axis=0)
-        expected[np.arange(len(cells)), cells.answer] *= gain[:, 0]
-        expected /= 1 + (gain - 1) * diagonal.take(cells.option_set, axis=0)
+        expected.ravel()[cells.diagonal] *= gain[:, 0]
+        total = diagonal.take(cells.option_set, axis=0)
+        total *= gain - 1
+        total += 1
+        expected /= total
         return expected
 
 

@@ -10,7 +10,7 @@ from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.choices.certainty import tempered
 from aggregation.methods.choices.incidence import sums_by
-from aggregation.methods.choices.tally import TIE_TOLERANCE, best, credible, normalised
+from aggregation.methods.choices.tally import TIE_TOLERANCE, best, credible, normalised, row_any
 
 _PAIRS = {"yes": "no", "y": "n", "true": "false", "1": "0", "positive": "negative"}
 
@@ -50,7 +50,7 @@ def apply_cost(found: Estimates, crowd: Crowd, context: Context) -> None:
     cost = cost_for(context.cost, "choice")
     if not cost.needs_positive or found.probabilities is None or found.winners is None:
         return
-    chances, answered = found.probabilities, found.winners.any(axis=1)
+    chances, answered = found.probabilities, row_any(found.winners)
     positive, rows = positive_options(crowd), np.arange(crowd.n_questions)
     cut_off = np.full(crowd.n_questions, cost.cut_off)
     if cost.name == "youden":
@@ -79,5 +79,5 @@ def _base_rates(crowd: Crowd, chances: Floats) -> Floats:
     option_set = crowd.questions["option_set"].to_numpy()
     totals = sums_by(option_set, chances, len(crowd.option_sets))[option_set]
     eligible = credible(crowd)
-    rates = totals + BASE_RATE_PRIOR * normalised(eligible * 1.0)
+    rates = totals + BASE_RATE_PRIOR * normalised(eligible)
     return tempered(np.log(np.where(eligible, rates, 1)), eligible, crowd.counts)

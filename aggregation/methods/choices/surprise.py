@@ -16,6 +16,7 @@ from aggregation.methods.choices.tally import (
     majority_unless,
     normalised,
     offered,
+    row_any,
     tally,
 )
 
@@ -63,7 +64,7 @@ def surprisingly_popular(
         probabilities=from_surprise(scores, votes, eligible),
     )
     note_named_majorities(found, crowd)
-    return majority_unless(expected.any(axis=1), found, crowd, UNPREDICTED)
+    return majority_unless(row_any(expected), found, crowd, UNPREDICTED)
 
 
 def predicting(crowd: Crowd) -> Flags:
@@ -81,7 +82,7 @@ def mean_prediction(crowd: Crowd) -> Floats:
         question = crowd.question[named]
         np.add.at(sums, (question, crowd.columns["named_majority"][named]), 0.5)
         spread = np.bincount(question, minlength=crowd.n_questions) / 2
-        sums += normalised(offered(crowd) * 1.0) * spread[:, None]
+        sums += normalised(offered(crowd)) * spread[:, None]
     return normalised(sums)
 
 

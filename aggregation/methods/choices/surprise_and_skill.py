@@ -61,7 +61,7 @@ def skilled_surprise(
 ) -> tuple[Estimates, float]:
     """The same among some options only, and how far, from 0 to 1, skills were relied on."""
     votes = tally(crowd) * eligible
-    even = normalised(eligible * 1.0)
+    even = normalised(eligible)
     expected = normalised(mean_prediction(crowd) * eligible)
     predicted = expected.any(axis=1)
     expected[~predicted] = even[~predicted]

@@ -6,7 +6,10 @@ a short axis.
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Flags, Floats, Ints
 from aggregation.estimates import Estimates
@@ -44,7 +47,12 @@ def row_max(values: Floats) -> Floats:
     return np.asfortranarray(values).max(axis=1, keepdims=True)
 
 
-def row_sum(values: Floats) -> Floats:
+def row_any(values: NDArray[Any]) -> Flags:
+    """Which rows have anything true, or other than zero."""
+    return np.asarray(values.any(axis=1))
+
+
+def row_sum(values: NDArray[Any]) -> Floats:
     """The sum of each row, as a column."""
     return values @ np.ones((values.shape[1], 1))
 
@@ -71,7 +79,7 @@ def best(scores: Floats, eligible: Flags) -> Flags:
     return eligible & (masked >= top - TIE_TOLERANCE * np.maximum(1, np.abs(top)))
 
 
-def normalised(masses: Floats) -> Floats:
+def normalised(masses: NDArray[Any]) -> Floats:
     """Each row divided by its sum; a row of zeros stays so."""
     total = row_sum(masses)
     return masses / np.where(total > 0, total, 1)

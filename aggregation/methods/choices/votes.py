@@ -15,6 +15,7 @@ from aggregation.methods.choices.tally import (
     majority_unless,
     normalised,
     offered,
+    row_any,
     softmax,
     tally,
     vote_evidence,
@@ -56,7 +57,7 @@ def credible_vote(crowd: Crowd, context: Context) -> Estimates:
     eligible = credible(crowd)
     found = weighted_vote(crowd.rows(eligible[crowd.question, crowd.answer]), eligible=eligible)
     found.add_note("Every vote was for a distractor.", (found.n == 0) & (crowd.counts > 0))
-    return majority_unless(crowd.distractors.any(axis=1), found, crowd, "no distractor is marked")
+    return majority_unless(row_any(crowd.distractors), found, crowd, "no distractor is marked")
 
 
 def most_confident(crowd: Crowd, context: Context) -> Estimates:

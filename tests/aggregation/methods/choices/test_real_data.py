@@ -78,3 +78,12 @@ def test_asking_for_youdens_j_raises_it_where_positives_are_rare(data_dir):
         return says[crowd.truth == 1].mean() - says[crowd.truth == 0].mean()
 
     assert youden("youden") > youden("accuracy") + 0.03
+
+
+def test_auto_does_not_follow_one_of_three_weak_judges(data_dir):
+    crowd, random = table(data_dir / "labels_bluebird").crowd("choice"), np.random.default_rng(0)
+    trios = [crowd.rows(np.isin(crowd.participant, random.permutation(39)[:3])) for _ in range(20)]
+    model, plain = (
+        np.mean([credits(trio, method)[0] for trio in trios]) for method in ("auto", "majority")
+    )
+    assert model >= plain - 0.01

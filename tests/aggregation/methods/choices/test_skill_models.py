@@ -118,3 +118,9 @@ def test_progress_runs_to_the_end(method):
 def test_options_must_be_positive(option):
     with pytest.raises(InputError, match=option):
         aggregate(ballot("aab"), "dawid_skene", **{option: 0})
+
+
+@pytest.mark.parametrize("method", MODELS)
+def test_an_answer_that_cannot_be_checked_is_not_overruled(method):
+    answers = np.array([0] * 27 + [1] * 3)
+    assert accuracy(aggregate(grid(answers[:, None]), method), answers) == 1
