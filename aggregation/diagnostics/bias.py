@@ -52,10 +52,10 @@ def _of_numbers(panel: Panel) -> Iterator[Evidence]:
         return
     errors, spread = errors[known], scale.typical_spread
     bias, error, p_value = mean_test(errors)
-    low, high = int((errors < 0).sum()), int((errors > 0).sum())
+    alike = int((errors < 0).sum() if bias < 0 else (errors > 0).sum())
     text = (
         f"On average the median answer was {scale.signed_text(bias)}; it was too "
-        f"{'low' if low >= high else 'high'} on {out_of(max(low, high), len(errors))}"
+        f"{'low' if bias < 0 else 'high'} on {out_of(alike, len(errors))}"
     )
     if p_value < ALPHA and abs(bias) >= SMALLEST_BIAS * spread:
         yield Evidence("found", f"{text}.", _CORRECT, p_value)

@@ -29,6 +29,7 @@ PRECISE_ENOUGH = 0.05
 FEWEST_SHARED_QUESTIONS = 12
 ALIKE = 0.5
 
+_MORE_ERRORS = "Collect more answers to questions with known truth."
 _NEEDS_TRUTHS = f"Enter the truth of {FEWEST_TRUTHS} or more questions with several answers each."
 
 
@@ -57,7 +58,7 @@ def error_correlation(panel: Panel) -> Correlation:
         kind = np.zeros(crowd.n_questions, dtype=np.intp)
         kind[panel.known] = np.where(uses[label] >= FEWEST_TRUTHS, label + 1, 0)
         kinds = Grouped(kind[question], len(uses) + 1)
-        return shared_variance(centred(errors, kinds), question, np.count_nonzero(kinds.counts))
+        return shared_variance(centred(errors, kinds), question, int((kinds.counts > 0).sum()))
     scale, reach = panel.scale, 4 * np.nan_to_num(panel.scale.spread)[crowd.question]
     middle = scale.centre[crowd.question]
     tamed = np.clip(scale.values, middle - reach, middle + reach)
@@ -134,10 +135,12 @@ def _shared_errors(panel: Panel) -> Evidence:
             f"More people of the same sort will add little; recruit a more varied crowd. {then}",
             found.p_value,
         )
+    if found.value >= SMALLEST_CORRELATION:
+        return Evidence("unknown", f"{link}, which could be chance.", _MORE_ERRORS, found.p_value)
     if found.error <= PRECISE_ENOUGH:
         return Evidence("clear", f"{link}, which is too little to matter.", "", found.p_value)
     text = "There are too few errors to tell whether people share them."
-    return Evidence("unknown", text, "Collect more answers to questions with known truth.")
+    return Evidence("unknown", text, _MORE_ERRORS)
 
 
 def _groups(panel: Panel) -> Evidence | None:
@@ -146,7 +149,7 @@ def _groups(panel: Panel) -> Evidence | None:
         return None
     link = f"their answers correlate at {_rounded(found)}."
     if not _matters(found):
-        text = f"Members of one group are hardly more alike than strangers: {link}"
+        text = f"Members of one group are not clearly more alike than strangers: {link}"
         return Evidence("unknown", text, "", found.p_value)
     return Evidence(
         "found",

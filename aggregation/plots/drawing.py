@@ -9,6 +9,7 @@ import textwrap
 import threading
 import warnings
 from datetime import UTC, datetime
+from typing import Any
 
 import matplotlib
 from matplotlib import dates, ticker
@@ -23,7 +24,7 @@ from aggregation.plots.style import FONT_SIZE, GRID, INK, literal, printable, st
 
 # matplotlib's settings and font caches are global.
 _DRAWING = threading.Lock()
-_SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "crowdlab"}
+_SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "crowdlab"}
 _FONT_LIST = re.compile(rb"font-family: [^;\"]*")
 _LONG_DECIMALS = re.compile(rb"(?<=\d\.\d\d)\d+")
 _GEOMETRY = re.compile(rb" (?:d|x|y)=\"[^\"<>]*\"(?=[^<>]*>)")

@@ -101,9 +101,11 @@ def build_report(
 def _cards(
     study: Study, history: History, provisional: bool, gallery: Gallery, progress: Progress
 ) -> list[Piece]:
-    cards = {}
+    cards: dict[int, Piece] = {}
     for panel, lead in study.kinds:
-        maker = Cards(panel, lead, study.reasons[panel.kind], history, provisional)
+        numbers, reasons = study.numbered_reasons, study.reasons[panel.kind].items()
+        numbered = {code: str(numbers[text]) for code, text in reasons if text in numbers}
+        maker = Cards(panel, lead, numbered, history, provisional)
         for code, name in enumerate(panel.names):
             if len(cards) % 500 == 0:
                 progress("Describing the questions", 0.5 * len(cards) / len(study.asked))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,6 +12,7 @@ from aggregation.diagnostics.panel import Panel
 from aggregation.diagnostics.wording import (
     capitalised,
     counted,
+    listed,
     number,
     p_text,
     percent,
@@ -33,18 +34,17 @@ _P_VALUE = re.compile(r"\bp = [\d.e-]*\d")
 
 
 class Cards:
-    """The cards of one panel. What is costly is worked out once, for all its questions."""
+    """The cards of one panel. What is costly is worked out once, for all its questions.
+
+    `reasons` has, by question code, the number of the reason that the summary gives for its method.
+    """
 
     def __init__(
         self, panel: Panel, lead: Lead, reasons: dict[int, str], history: History, provisional: bool
     ) -> None:
         self.panel, self.lead, self.history, self.provisional = panel, lead, history, provisional
         self.writer = Writer(panel)
-        # The summary gives the usual reason once, and its table the exceptions.
-        usual = Counter(reasons.values()).most_common(1) if lead.primary == "auto" else []
-        self.exceptions = {
-            code: reason for code, reason in reasons.items() if not usual or reason != usual[0][0]
-        }
+        self.reasons = reasons
         self.leading = Reading(lead.found, self.writer)
         self.plain = Reading(panel.plain, self.writer)
         self.readings = {name: Reading(found, self.writer) for name, found in panel.found.items()}
@@ -80,7 +80,7 @@ class Cards:
             "upper": plain(leading.upper[code]),
             "answer": leading.answers[code] + when(estimate is not None, unit),
             "uncertainty": self._uncertainty(code),
-            "reason": self.exceptions.get(code, ""),
+            "reason": self.reasons.get(code, ""),
             "private_answer": self._private(code),
             "plain_name": self.plain_name,
             "plain_estimate": self.plain.estimates[code],
@@ -148,13 +148,16 @@ class Cards:
     def _remarks(self, code: int) -> Iterator[tuple[str, str]]:
         n = self.panel.crowd.counts[code]
         if not n:
-            yield "No answers", "Nobody whose answers count has answered this question."
+            yield "No answers", "This question has none that count, so there is no estimate."
             return
         if n == 1:
             yield "One answer", "This is one person’s opinion, and not yet a crowd’s."
+            return
         yield "Why this method", self._why(code)
-        if n > 1 and self.leading.statuses[code] != "insufficient":
+        if self.leading.statuses[code] != "insufficient":
             yield f"Against the {self.plain_name}", self._against_plain(code)
+        if self.panel.kind == "choice" and (others := self._other_methods(code)):
+            yield "Other methods", others
         for method, (raw, adjusted, _) in self.panel.tests.items():
             if not math.isnan(raw[code]):
                 yield self._test(code, method, float(raw[code]), float(adjusted[code]))
@@ -191,6 +194,20 @@ class Cards:
             return f"It differs: the mean, {answer}, is {times} times the recommended answer."
         what = "the interval" if self.leading.uncertainties[code] else "the recommended answer"
         return f"It differs: the mean, {answer}, is {where} {what}."
+
+    def _other_methods(self, code: int) -> str:
+        answers = defaultdict(list)
+        for name, reading in self.readings.items():
+            if self.panel.shown[name][code] and name != self.lead.method(code):
+                answers[reading.answers[code]].append(name)
+        total, agreeing = (
+            sum(map(len, answers.values())),
+            answers.pop(self.leading.answers[code], []),
+        )
+        if not answers:
+            return when(total > 1, f"All {total} agree.")
+        dissent = [f"{quoted(answer)} by {listed(names)}" for answer, names in answers.items()]
+        return f"{len(agreeing)} of {total} agree. The rest: {'; '.join(dissent)}."
 
     def _test(self, code: int, method: str, raw: float, adjusted: float) -> tuple[str, str]:
         count = self.panel.tests[method].size

@@ -45,7 +45,7 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
             "",
             [f"{opening} {caution}"],
             gallery.add(panel.kind, {f"scores-{cost.name.replace('_', '-')}": spec}),
-            [_table(rows, cost, study.settings.level)],
+            [_table(rows, cost, study.comparison.level)],
             " ".join(note for note in study.comparison.notes if cost.label in note),
         )
 

@@ -47,8 +47,10 @@ def parts(study: Study) -> list[Piece]:
     tables = [reasons]
     if changes:
         effect = f"With them, the recommended answer would change on {out_of(len(changes), total)}"
-        if marked < len(changes):
-            effect += f": on {marked:,} it would be another option, or leave its interval"
+        if not marked:
+            effect += ", but stay within its interval"
+        elif marked < len(changes):
+            effect += f", on {marked:,} of them markedly"
         effect += "."
         caption = "What the exclusions changed"
         caption += when(len(changes) > MOST_ROWS, f": {MOST_ROWS} of the questions")

@@ -33,7 +33,7 @@ class History:
     def question_chart(self, name: str, now: Any, writer: Writer, code: int) -> Spec | None:
         """None unless the estimate has changed at some time."""
         choice = writer.crowd.kind == "choice"
-        points = [
+        points: list[tuple[float, Any]] = [
             (time, value)
             for time, estimates in self.runs
             if _is_estimate(value := estimates.get(name), choice)
@@ -74,14 +74,14 @@ class History:
         ]
         text = (
             f"There {'was' if self.count == 1 else 'were'} {counted(self.count, 'earlier run')}. "
-            f"The last agreed with today’s answer on {out_of(agreeing[-1], len(current))}"
+            f"The last agreed with the current answer on {out_of(agreeing[-1], len(current))}"
             + when(self.count > 1, f", and the first on {agreeing[0]:,}")
             + "."
         )
         spec = None
         if len(times) > 1:
             spec = chart(
-                "Earlier answers that agree with today’s",
+                "Earlier answers that agree with the current ones",
                 text,
                 _time_axis(times),
                 axis("Questions", format="percent", limits=[-0.03, 1.05]),
@@ -96,10 +96,10 @@ class History:
                     )
                 ],
             )
-        note = (
-            "A choice agrees if it is the same option, and a number if it is in today’s interval."
-        )
-        return [part("", [text], gallery.add("study", {"history": spec}), note=note)]
+        note = "A choice agrees if it is the same option, and a number if in the current interval."
+        return [
+            part("", [] if spec else [text], gallery.add("study", {"history": spec}), note=note)
+        ]
 
 
 def _seconds(time: datetime) -> float:

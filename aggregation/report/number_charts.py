@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,16 @@ from aggregation.report.revision_charts import Question, revision_charts
 
 FENCE = 3  # interquartile ranges beyond which an answer does not stretch the axis
 MOST_BINS = 36
+ROLE_LABELS = {"answers": "", "plain": "Plain mean", "recommended": "Recommended"}
+
+
+class Row(NamedTuple):
+    """One method's estimate of one question."""
+
+    value: float
+    name: str
+    lower: float
+    upper: float
 
 
 @dataclass(frozen=True)
@@ -79,9 +90,9 @@ class NumberCharts:
         if "predicted" in self.panel.crowd.columns:
             predicted = self.panel.crowd.columns["predicted"][self.rows[code]]
             if len(predicted := predicted[~np.isnan(predicted)]):
-                y = np.histogram(predicted, edges)[0]
+                counts = np.histogram(predicted, edges)[0]
                 layers.append(
-                    layer("histogram", "Predictions", "other", edges=edges, y=y, outline=True)
+                    layer("histogram", "Predictions", "other", edges=edges, y=counts, outline=True)
                 )
         low, high = min(low, edges[0]), max(high, edges[-1])
         estimate, mean = leading.estimates[code], self.plain.estimates[code]
@@ -114,44 +125,33 @@ class NumberCharts:
     def _methods(self, question: Question) -> Spec | None:
         code = question.code
         rows = sorted(
-            (*values[code].tolist(), name)
-            for name, values in self.methods.items()
-            if self.panel.shown[name][code] and math.isfinite(values[code, 0])
+            Row(cells[code, 0].item(), name, cells[code, 1].item(), cells[code, 2].item())
+            for name, cells in self.methods.items()
+            if self.panel.shown[name][code] and math.isfinite(cells[code, 0])
         )
-        if len(rows) < 2 or rows[0][0] == rows[-1][0]:
+        if len(rows) < 2 or math.isclose(rows[0].value, rows[-1].value, rel_tol=1e-12):
             return None
-        log = question.log and rows[0][0] > 0
+        log, (low, high) = question.log and rows[0].value > 0, question.limits
         # One wild method, or one wild interval, should not squeeze the others together.
-        ends = [
-            end
-            for row in rows
-            for end in row[:3]
-            if question.limits[0] <= end <= question.limits[1]
-        ]
-        ends += [row[0] for row in rows if log] + [question.truth] * math.isfinite(question.truth)
-        low, high = padded(min(ends), max(ends), log) if ends else question.limits
-        roles = {self.lead.method(code): "recommended"}
-        roles.setdefault("mean", "plain")
+        ends = [row.value for row in rows if log or low <= row.value <= high]
+        ends += [end for row in rows for end in (row.lower, row.upper) if low <= end <= high]
+        ends += [question.truth] if math.isfinite(question.truth) else []
+        if ends:
+            low, high = padded(min(ends), max(ends), log)
+        roles = {"mean": "plain", self.lead.method(code): "recommended"}
         layers = question.truth_rule("x")
-        for role, label in (
-            ("answers", ""),
-            ("plain", "Plain mean"),
-            ("recommended", "Recommended"),
-        ):
-            if places := [k for k, row in enumerate(rows) if roles.get(row[3], "answers") == role]:
-                x, lower, upper, _ = map(list, zip(*(rows[k] for k in places), strict=True))
-                layers.append(layer("points", label, role, x=x, y=places, lower=lower, upper=upper))
-        alt = (
-            f"The methods’ estimates run from {question.text(rows[0][0])} ({rows[0][3]}) to "
-            f"{question.text(rows[-1][0])} ({rows[-1][3]})."
-        )
-        off = [row[3] for row in rows if not low <= row[0] <= high]
-        note = f"Lines are {percent(self.panel.settings.level)} intervals."
+        for role, label in ROLE_LABELS.items():
+            if y := [k for k, row in enumerate(rows) if roles.get(row.name, "answers") == role]:
+                x, _, lower, upper = zip(*(rows[k] for k in y), strict=True)
+                layers.append(layer("points", label, role, x=x, y=y, lower=lower, upper=upper))
+        least, most = (f"{question.text(row.value)} ({row.name})" for row in (rows[0], rows[-1]))
+        level, off = self.panel.settings.level, [r.name for r in rows if not low <= r.value <= high]
+        note = when(level, f"Lines are {percent(level)} intervals.")
         return chart(
             "Each method’s estimate",
-            alt,
+            f"The methods’ estimates run from {least} to {most}.",
             replace(question, log=log).axis("Estimate", [low, high]),
-            axis("", categories=[row[3] for row in rows]),
+            axis("", categories=[row.name for row in rows]),
             layers,
             note=note + when(off, f" Off the chart: {', '.join(off)}."),
             height=max(3.2, 0.95 + 0.165 * len(rows)),

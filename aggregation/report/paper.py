@@ -24,6 +24,8 @@ _BUILDS_ON = {
     "by their skill": SOURCES["dawid_skene"],
     "resisted": SOURCES["resistant"],
     "pivot": SOURCES["minimal_pivot"],
+    "away from what people predicted": SOURCES["minimal_pivot"],
+    "bias that recurs": SOURCES["debiased"],
     **{name: source for name, source in SOURCES.items() if "_" in name or name == "debiased"},
 }
 
@@ -82,7 +84,7 @@ def _analysis(study: Study, cards: Sequence[Piece], provisional: bool) -> Iterat
         for judge in panel.judges
         if (judge.questions & panel.known).any()
     ]
-    if costs:
+    if costs and len(study.people) > 1:
         yield (
             f"Methods were compared with the known truths by {listed(list(dict.fromkeys(costs)))}. "
             "Any that learn from truths were cross-fitted, so that no estimate used its own "

@@ -52,12 +52,11 @@ def parts(study: Study, panel: Panel, lead: Lead, gallery: Gallery) -> Iterator[
     if panel.kind == "choice":
         charts |= _confusions(panel, lead, ranked)
     shown = gallery.add(panel.kind, charts)
-    text = [] if charts["pairs"] else [_NO_PAIRS]
     listing = _listing(panel, lead, ranked, people.counts, skill, measure)
     note = "The order allows for how many answers each gave. Luck plays a part in it."
     if not against_truth:
         note += " With few truths, skill is judged by the consensus, which may itself be wrong."
-    yield part("", text, shown, [listing], note)
+    yield part("", [] if charts["pairs"] else [_NO_PAIRS], shown, [listing], note)
 
 
 def _measure(panel: Panel, against_truth: bool) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from aggregation.diagnostics.panel import Panel, values_of
 from aggregation.diagnostics.wording import MISSING, listed, number, percent
 from aggregation.estimates import Estimates
 
-NO_ANSWER = "no answer"
+NO_ANSWER = "no estimate"
 
 
 class Writer:
@@ -108,7 +108,7 @@ class Reading:
 
 
 def answered(found: Estimates) -> Flags:
-    return ~np.isnan(values_of(found)) if found.winners is None else found.winners.any(axis=1)
+    return ~np.isnan(values_of(found)) if found.winners is None else found.winners.sum(axis=1) > 0
 
 
 def differs(lead: Estimates, other: Estimates) -> Flags:

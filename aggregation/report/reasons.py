@@ -16,6 +16,7 @@ MOST_REASONS = 3
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _FIGURE = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?")
 _P_VALUE = re.compile(r" \(p = [^()]*\)")
+_JUSTIFICATION = re.compile(r"(?::|, (?:because|since|as second)) .*?(?=\.(?: [A-Z]|$))")
 _PAST_TENSE = re.compile(r"(?:\w+ed|Took|Chose|Left|Gave|Kept)\b(?! answers| votes)")
 
 
@@ -28,7 +29,7 @@ def reasons(panel: Panel, lead: Lead) -> dict[int, str]:
     figures = defaultdict(list)
     wordings = {}
     for note in set(notes.values()):
-        text = _P_VALUE.sub("", without_private(note))
+        text = _P_VALUE.sub("", without_private(note)).replace("'", "’")
         wordings[note] = tuple(_FIGURE.split(text))
         figures[wordings[note]].append(_FIGURE.findall(text))
     condensed = {}
@@ -48,20 +49,23 @@ def _range(figures: set[str]) -> str:
     return f"{ordered[0]} to {ordered[-1]}" if len(ordered) > 1 else ordered[0]
 
 
+def ranked(by_question: dict[int, str]) -> list[tuple[str, int]]:
+    """The distinct reasons, the commonest first, each with its number of questions."""
+    return Counter(reason for reason in by_question.values() if reason).most_common()
+
+
 def told(panel: Panel, by_question: dict[int, str]) -> list[str]:
-    """The commonest reasons as prose whose subject is the rule: "On 5 questions, it used…"."""
+    """What was done, without the why, as prose about the rule: "On 5 questions, it used…"."""
     total = int((panel.crowd.counts > 0).sum())
-    counts = Counter(reason for reason in by_question.values() if reason).most_common()
+    counts = ranked({code: _JUSTIFICATION.sub("", text) for code, text in by_question.items()})
     lines = []
     for reason, count in counts[:MOST_REASONS]:
-        sentences = [
+        text = " ".join(
             f"It {each[0].lower()}{each[1:]}" if _PAST_TENSE.match(each) else each
             for each in _SENTENCE_END.split(reason)
-        ]
-        text = " ".join(sentences).replace("'", "’")
-        lines.append(
-            text if total == 1 else f"On {out_of(count, total)}, {text[0].lower()}{text[1:]}"
         )
+        opening = f"On {out_of(count, total)}, {text[0].lower()}" if total > 1 else text[0]
+        lines.append(opening + text[1:])
     if others := sum(count for _, count in counts[MOST_REASONS:]):
-        lines.append(f"On the other {others:,}, it varied; each question has its own note.")
+        lines.append(f"On the other {others:,}, the method varied.")
     return lines

@@ -114,8 +114,8 @@ def _subgroups(question: Question, first: Floats, weights: Floats, subgroup: flo
     sizes = np.arange(1, len(order) + 1)
     values = np.log(first[order]) if question.geometric else first[order]
     means = np.cumsum(values / len(order)) / sizes * len(order)
-    ends = (sizes >= SMALLEST_SUBGROUP) & (np.diff(np.abs(weights[order]), append=np.inf) > 0)
-    sizes, estimates = sizes[ends], (np.exp(means) if question.geometric else means)[ends]
+    cuts = (sizes >= SMALLEST_SUBGROUP) & (np.diff(np.abs(weights[order]), append=np.inf) > 0)
+    sizes, estimates = sizes[cuts], (np.exp(means) if question.geometric else means)[cuts]
     if len(sizes) < 2:
         return None
     chosen, drawn = np.flatnonzero(sizes == subgroup), np.arange(len(sizes))

@@ -11,10 +11,12 @@ import pandas as pd
 from aggregation.comparison import Comparison, score
 from aggregation.diagnostics.panel import Panel
 from aggregation.report.leading import Lead
-from aggregation.report.reasons import reasons
+from aggregation.report.reasons import ranked, reasons
 from aggregation.result import Result
 from aggregation.settings import Settings
 from aggregation.table import ResponseTable
+
+MOST_REASONS = 8  # for each kind of question
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,14 @@ class Study:
         return {panel.kind: reasons(panel, lead) for panel, lead in self.kinds}
 
     @cached_property
+    def numbered_reasons(self) -> dict[str, int]:
+        """The commonest reasons, with the numbers by which the table of answers refers to them."""
+        common = [text for kind in self.reasons.values() for text, _ in ranked(kind)[:MOST_REASONS]]
+        return {text: place + 1 for place, text in enumerate(dict.fromkeys(common))}
+
+    @cached_property
     def comparison(self) -> Comparison:
-        return score(self.result, cost=self.settings.cost, level=self.settings.level)
+        return score(self.result, cost=self.settings.cost, level=self.settings.level or 0.9)
 
 
 def _texts(frame: pd.DataFrame, column: str) -> pd.Series:

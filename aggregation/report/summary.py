@@ -12,7 +12,6 @@ from aggregation.estimates import Estimates
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Piece
 from aggregation.report.readings import Reading, Writer, answered, differs
-from aggregation.report.reasons import told
 from aggregation.report.study import Study
 from aggregation.scoring import Judge
 
@@ -32,7 +31,7 @@ def summary(study: Study) -> Piece:
     return {
         "figures": [{"label": label, "value": f"{value:,}"} for label, value in figures.items()],
         "headlines": _headlines(study),
-        "reasons": [line for panel, _ in study.answered if (line := _why(study, panel))],
+        "reasons": [{"number": str(n), "text": text} for text, n in study.numbered_reasons.items()],
         "intervals": _about_intervals(study),
         "plain_heading": " or ".join(headings).capitalize(),
         "has_truths": truths > 0,
@@ -68,13 +67,6 @@ def _headlines(study: Study) -> list[str]:
     return lines
 
 
-def _why(study: Study, panel: Panel) -> str:
-    if len(study.people) < 2 or not (lines := told(panel, study.reasons[panel.kind])):
-        return ""
-    subject = KIND_NAMES[panel.kind].lower() if len(study.answered) > 1 else "what the data holds"
-    return " ".join([f"The default rule, auto, picks a method to suit {subject}.", *lines])
-
-
 def _only_question(panel: Panel, lead: Lead) -> str:
     writer, code = Writer(panel), int(panel.crowd.counts.argmax())
     ours, theirs = (Reading(found, writer).answers[code] for found in (lead.found, panel.plain))
@@ -103,7 +95,7 @@ def _against_truth(panel: Panel, lead: Lead) -> str:
         )
     truth = panel.crowd.truth[known]
     gaps = [np.abs(values_of(found)[known] - truth) for found in (lead.found, panel.plain)]
-    level = np.isclose(*gaps, rtol=1e-9, atol=0)
+    level = np.isclose(gaps[0], gaps[1], rtol=1e-9, atol=0)
     closer, further = (
         int((side & ~level).sum()) for side in (gaps[0] < gaps[1], gaps[0] > gaps[1])
     )

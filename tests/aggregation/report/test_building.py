@@ -229,3 +229,10 @@ def test_a_file_keeps_every_question_and_plots_those_that_differ():
 def test_downloaded_data_stays_text_in_a_spreadsheet():
     report = report_on(*one_question(["=1+1", "=1+1", "b"], "choice"))
     assert "'=1+1" in chart_csv(report.charts["q1-votes"])
+
+
+def test_each_answer_points_to_its_reason(whole):
+    reasons = {reason["number"]: reason["text"] for reason in whole.overview["reasons"]}
+    for card in whole.questions:
+        assert reasons[card["reason"]][:12] == remarks(card)["Why this method"][:12]
+    assert len(reasons) < len(whole.questions) / 3

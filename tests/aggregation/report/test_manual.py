@@ -8,5 +8,5 @@ def test_the_manuals_examples_run():
     names = {}
     for example in re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL):
         exec(example, names)
-    assert names["tails"].verdict == "found"
+    assert names["overview"]["headlines"] == names["report"].overview["headlines"]
     assert names["png"].startswith(b"\x89PNG")
