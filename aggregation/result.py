@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Flags, Ints
 from aggregation.estimates import Estimates
-from aggregation.frames import frame_of
+from aggregation.frames import frame_of, stacked
 
 COLUMNS = ["question", "method", "estimate", "lower", "upper", "n", "status", "tied", "note"]
 
@@ -61,9 +61,7 @@ class Result:
         self, rows: Callable[[Part], pd.DataFrame | None], columns: list[str]
     ) -> pd.DataFrame:
         frames = [frame for part in self.parts if (frame := rows(part)) is not None and len(frame)]
-        if len(frames) == 1:
-            return frames[0]
-        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+        return stacked(frames) if frames else pd.DataFrame(columns=columns)
 
     def __repr__(self) -> str:
         return repr(self.estimates)

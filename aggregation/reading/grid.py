@@ -68,11 +68,15 @@ def collect(source: str, header: Row, batches: Iterable[Batch], line_word: str) 
         for known, parts, texts in zip(seen, codes, cells, strict=True):
             parts.append(np.fromiter(map(known.__getitem__, texts), np.int32, len(rows)))
         lines.append(starts)
-    columns = [
-        Column.merging(name, np.concatenate(codes.pop(0)), list(map(unescape, seen.pop(0))))
-        for name in names
-    ]
+    columns = [_column(name, np.concatenate(codes.pop(0)), seen.pop(0)) for name in names]
     return Sheet(source, columns, lines=np.concatenate(lines), line_word=line_word)
+
+
+def _column(name: str, codes: Ints, seen: dict[str, int]) -> Column:
+    cells = list(seen)
+    seen.clear()
+    texts = list(map(unescape, cells))
+    return (Column.of_distinct if texts == cells else Column.merging)(name, codes, texts)
 
 
 def _within(width: int, rows: Sequence[Row], starts: Ints, where: str) -> list[Row]:

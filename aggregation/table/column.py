@@ -24,7 +24,7 @@ def text_array(texts: Sequence[Any]) -> Texts:
 
 def cell_text(value: Any) -> str:
     """A cell as its author would have typed it: the label 1 is often stored as 1.0."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e18:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
     return as_text(value)
 
@@ -57,6 +57,15 @@ class Column:
         return Column(name, codes.astype(np.int32, copy=False), list(kept))
 
     @staticmethod
+    def of_distinct(name: str, codes: Ints, texts: list[str]) -> Column:
+        """A column from texts that all differ, though some may be blank."""
+        if all(map(str.strip, texts)):
+            return Column(name, codes, texts)
+        filled = np.fromiter(map(bool, map(str.strip, texts)), dtype=bool, count=len(texts))
+        recoded = np.append(np.where(filled, np.cumsum(filled) - 1, -1), -1).astype(np.int32)
+        return Column(name, lookup(recoded, codes), list(compress(texts, filled.tolist())))
+
+    @staticmethod
     def of(name: str, series: pd.Series) -> Column:
         """A DataFrame's column, of any dtype."""
         dtype = series.dtype
@@ -69,14 +78,14 @@ class Column:
             return NumberColumn(name, series.to_numpy(dtype=float, na_value=np.nan))
         # pandas hashes Python strings fastest as a bare array, and other types in their own.
         bare = dtype == np.dtype(object) or getattr(dtype, "storage", "") == "python"
-        cells = np.asarray(series.array) if bare else series.array
+        cells = np.asarray(series.array) if bare else series
         try:
             codes, distinct = factorize(cells) if bare else pd.factorize(cells)
         except TypeError:
             codes, distinct = factorize(text_array([cell_text(cell) for cell in cells]))
         values = distinct.tolist()
-        if pd.api.types.infer_dtype(distinct) == "string" and all(map(str.strip, values)):
-            return Column(name, codes.astype(np.int32, copy=False), values)
+        if pd.api.types.infer_dtype(distinct) == "string":
+            return Column.of_distinct(name, codes.astype(np.int32, copy=False), values)
         return Column.merging(name, codes, list(map(cell_text, values)))
 
     @property

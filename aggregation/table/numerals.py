@@ -21,8 +21,11 @@ NO_VALUE = frozenset(
     {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "."}
 )
 # Only words that cannot be multipliers: "5k" and "2 m" must not be read as 5 and 2.
-UNITS = ("", "%", "$", "€", "£", "¥", "usd", "eur", "gbp", "chf", "km", "cm", "mm", "mi", "miles")
-UNITS += ("ft", "kg", "mg", "lb", "lbs", "oz", "ml", "kcal", "°c", "°f", "ms", "min", "years")
+UNITS = (
+    *("", "%", "$", "€", "£", "¥", "usd", "eur", "gbp", "chf"),
+    *("km", "cm", "mm", "mi", "miles", "ft"),
+    *("kg", "mg", "lb", "lbs", "oz", "ml", "kcal", "°c", "°f", "ms", "min", "years"),
+)
 PERCENT = UNITS.index("%")
 
 _PARTS = re.compile(

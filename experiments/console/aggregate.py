@@ -8,7 +8,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from aggregation.crowd import STAGES, Kind
+from aggregation.crowd import KINDS, STAGES, Kind
 from aggregation.engine import analyse, wanted_kinds
 from aggregation.errors import InputError
 from aggregation.reading import read_responses
@@ -100,14 +100,18 @@ def command(
     row a person and one column a question.
     """
     given = {name: value for name, value in overrides.items() if value is not None}
-    if model and (methods or options or settings_file or given.keys() - {"level"}):
-        raise InputError("A saved model brings its own method and settings; only --level applies.")
+    if model and (methods or options or settings_file or "cost" in given):
+        raise InputError("A saved model brings its own method, options and cost.")
     settings = _settings(settings_file, methods, options, given)
     wanted = wanted_kinds(settings)
     if model:
         from aggregation.saved import load
 
         aggregator = load(model)
+        wanted = tuple(kind for kind in KINDS if kind in aggregator.models)
+        settings = replace(
+            settings, **{"stage": aggregator.stage, "seed": aggregator.seed, **given}
+        ).checked()
     with output.progress() as progress:
         table = read_responses(
             responses,
@@ -121,7 +125,13 @@ def command(
         if not len(table.question_ids):
             raise InputError(f"{responses} has a header, but no answers.")
         if model:
-            result = aggregator.apply(table, level=settings.level, progress=progress)
+            result = aggregator.apply(
+                table,
+                stage=settings.stage,
+                level=settings.level,
+                seed=settings.seed,
+                progress=progress,
+            )
         else:
             result = analyse(table, settings, progress=progress)
     output.print_notes(result.notes)

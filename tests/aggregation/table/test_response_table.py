@@ -47,7 +47,7 @@ def test_long_columns_are_numbered_as_pandas_numbers_them(spread, form):
 
 def test_identical_rows_count_once():
     frame = responses([10.5, 20])
-    table = as_table(pd.concat([frame, frame, frame.assign(answer=None)]))
+    table = as_table(pd.concat([frame, frame, frame.assign(answer=np.nan)]))
     assert table.crowd("number").answer.tolist() == [10.5, 20]
     assert len(table.responses) == 2
 

@@ -6,10 +6,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from aggregation import Settings, analyse, as_table
+from aggregation import Settings, analyse, as_table, fit
 from aggregation.writing import write_csv
 from crowdlab.cli import main
-from tests.aggregation.table.frames import responses, saved
+from tests.aggregation.table.frames import questions, responses, saved
 
 FRAME = responses({"ox": [900, 1200, 1300, 1400, 9000], "=pet": ["cat", "dog", "cat"]})
 
@@ -82,3 +82,12 @@ def test_a_small_file_loads_nothing_heavy(tmp_path):
     loaded = set(done.stdout.decode().splitlines()[-1].split())
     assert "pandas" in loaded
     assert not loaded & {"django", "celery", "scipy", "matplotlib", "rich", "pydantic", "autograd"}
+
+
+def test_a_saved_aggregator_answers_new_questions(run, tmp_path):
+    truths = [100, 200, 300, 500, 800, 1300, 2100, 3400, 5500, 8900]
+    halves = responses({truth: [truth * 0.4, truth * 0.5, truth * 0.6] for truth in truths})
+    known = questions(*truths, kind="number", scale="log", truth=truths)
+    fit(halves, "debiased", questions=known, base="median").save(tmp_path / "model.json")
+    (ox,) = json.loads(run("--model", tmp_path / "model.json", "--format", "json").stdout)
+    assert ox["estimate"] == pytest.approx(2 * 1300, rel=0.15)
