@@ -28,6 +28,7 @@ from typing import Any
 import platformdirs
 
 HERE = Path(__file__).resolve().parent
+CACHE = platformdirs.user_cache_path("crowdlab-benchmarks")
 CROWD_KIT = "crowd-kit==1.4.2"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 MILLION = 1_000_000
@@ -42,10 +43,15 @@ Line = tuple[str, bool | None]
 """A finding, and whether it meets its target; None where it has none."""
 
 
+def environment() -> dict[str, str]:
+    """One thread, and compiled modules kept as in an ordinary installation."""
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(CACHE / "bytecode")}
+    return os.environ | ONE_THREAD | bytecode
+
+
 def output(*command: str | Path) -> str:
-    environment = os.environ | ONE_THREAD
     return subprocess.run(
-        command, env=environment, stdout=subprocess.PIPE, text=True, check=True
+        command, env=environment(), stdout=subprocess.PIPE, text=True, check=True
     ).stdout
 
 
@@ -60,7 +66,7 @@ class Runner:
     def rival_python(self) -> Path:
         if self.crowd_kit:
             return self.crowd_kit
-        home = platformdirs.user_cache_path("crowdlab") / "crowd-kit"
+        home = CACHE / "crowd-kit"
         python, uv = home / "bin" / "python", (sys.executable, "-m", "uv", "--quiet")
         if not python.exists():
             output(*uv, "venv", "--python", sys.executable, home)
@@ -166,7 +172,7 @@ def numbers(runner: Runner) -> Iterator[Line]:
 
 def cpu_seconds(*command: str | Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, env=os.environ | ONE_THREAD, capture_output=True, check=True)
+    subprocess.run(command, env=environment(), capture_output=True, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

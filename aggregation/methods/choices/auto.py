@@ -14,9 +14,12 @@ from aggregation.methods.choices.one_coin import fit_one_coin
 from aggregation.methods.choices.pooling import fit_pooled
 from aggregation.methods.choices.positives import apply_cost
 from aggregation.methods.choices.revisions import with_revisions
-from aggregation.methods.choices.surprise import predicting
+from aggregation.methods.choices.surprise import predictions
 from aggregation.methods.choices.surprise_and_skill import skilled_surprise
 from aggregation.methods.choices.tally import credible, row_any, take, weighted_vote
+
+ENOUGH_PREDICTIONS = 5
+"""Predictions are used if there are this many, or if half of the voters gave one."""
 
 ANSWERS_FOR_SKILL = 3
 """Skills are estimated once the author of a typical answer has given more than this many."""
@@ -42,7 +45,8 @@ def auto(crowd: Crowd, context: Context) -> Estimates:
         >>> aggregate(CAPITAL).estimates["estimate"].item()
         'no'
     """
-    eligible, predicted = credible(crowd), predicting(crowd)
+    eligible = credible(crowd)
+    predicted = predictions(crowd) >= np.clip(crowd.counts / 2, 1, ENOUGH_PREDICTIONS)
     asked = ~crowd.questions["trap"].to_numpy() & (crowd.counts > 0)
     if predicted.any() and predicted[asked].all():
         found = _from_predictions(crowd, context, eligible)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Flags
 from aggregation.estimates import Estimates
-from aggregation.methods.choices.tally import normalised
+from aggregation.methods.choices.tally import count, normalised
 
 
 def with_revisions(
@@ -22,11 +22,11 @@ def with_revisions(
     A cue pulls votes towards the majority, so a wider margin after it is no new evidence: the
     private probabilities stand unless the winner changes. A change against that pull is evidence.
     """
-    revised = _any_row(crowd, crowd.has("revised") | crowd.has("final")) & wanted
+    revised = wanted & (count(crowd, crowd.has("revised") | crowd.has("final")) > 0)
     if not revised.any() or found.winners is None or found.probabilities is None:
         return
     if "scripted" in crowd.columns:
-        scripted = revised & _any_row(crowd, crowd.columns["scripted"] == 1)
+        scripted = revised & (count(crowd, crowd.columns["scripted"] == 1) > 0)
         found.add_note("Revised votes were not used, because their cues were scripted.", scripted)
         revised &= ~scripted
     if not revised.any():
@@ -49,10 +49,6 @@ def with_revisions(
         "is the answer from the first votes.",
         revised,
     )
-
-
-def _any_row(crowd: Crowd, rows: Flags) -> Flags:
-    return np.bincount(crowd.question[rows], minlength=crowd.n_questions) > 0
 
 
 def _labels(crowd: Crowd, winners: Flags, wanted: Flags) -> NDArray[np.object_]:

@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from aggregation.crowd import Crowd, Flags, Floats
+from aggregation.crowd import Crowd, Flags, Floats, Ints
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.choices.certainty import from_surprise
 from aggregation.methods.choices.incidence import renumbered, sums_by
 from aggregation.methods.choices.tally import (
     best,
+    count,
     majority_unless,
     normalised,
     offered,
@@ -67,10 +68,9 @@ def surprisingly_popular(
     return majority_unless(row_any(expected), found, crowd, UNPREDICTED)
 
 
-def predicting(crowd: Crowd) -> Flags:
-    """Which questions have a prediction of either kind."""
-    rows = crowd.has("predicted") | crowd.has("named_majority")
-    return np.bincount(crowd.question[rows], minlength=crowd.n_questions) > 0
+def predictions(crowd: Crowd) -> Ints:
+    """How many predictions of either kind each question has."""
+    return count(crowd, crowd.has("predicted") | crowd.has("named_majority"))
 
 
 def mean_prediction(crowd: Crowd) -> Floats:
@@ -81,7 +81,7 @@ def mean_prediction(crowd: Crowd) -> Floats:
     if (named := _only_named(crowd)).any():
         question = crowd.question[named]
         np.add.at(sums, (question, crowd.columns["named_majority"][named]), 0.5)
-        spread = np.bincount(question, minlength=crowd.n_questions) / 2
+        spread = count(crowd, named) / 2
         sums += normalised(offered(crowd)) * spread[:, None]
     return normalised(sums)
 
@@ -112,7 +112,7 @@ def conditional_surprise(crowd: Crowd, votes: Floats) -> tuple[Flags, Floats]:
 def note_named_majorities(found: Estimates, crowd: Crowd) -> None:
     """Say how a named majority was counted, on the questions that have one."""
     if (named := _only_named(crowd)).any():
-        found.add_note(NAMED_NOTE, np.bincount(crowd.question[named], None, crowd.n_questions) > 0)
+        found.add_note(NAMED_NOTE, count(crowd, named) > 0)
 
 
 def _only_named(crowd: Crowd) -> Flags:

@@ -14,7 +14,7 @@ from aggregation.methods.choices.surprise import (
     conditional_surprise,
     mean_prediction,
     note_named_majorities,
-    predicting,
+    predictions,
 )
 from aggregation.methods.choices.tally import (
     best,
@@ -53,7 +53,7 @@ def surprise_and_skill(crowd: Crowd, context: Context, *, iterations: int = 4) -
     """
     require_positive(iterations=iterations)
     found, _ = skilled_surprise(crowd, context, offered(crowd), iterations)
-    return majority_unless(predicting(crowd), found, crowd, UNPREDICTED)
+    return majority_unless(predictions(crowd) > 0, found, crowd, UNPREDICTED)
 
 
 def skilled_surprise(

@@ -37,6 +37,11 @@ def tally(crowd: Crowd, weights: Floats | None = None) -> Floats:
     return totals.astype(float, copy=False).reshape(crowd.width, crowd.n_questions).T
 
 
+def count(crowd: Crowd, rows: Flags) -> Ints:
+    """How many of the marked answers each question has."""
+    return np.bincount(crowd.question[rows], minlength=crowd.n_questions)
+
+
 def credible(crowd: Crowd) -> Flags:
     """Questions by `width`: the options that are not marked as distractors."""
     return offered(crowd) if crowd.distractors is None else offered(crowd) & ~crowd.distractors

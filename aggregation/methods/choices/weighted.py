@@ -6,7 +6,7 @@ import numpy as np
 
 from aggregation.crowd import Crowd
 from aggregation.estimates import Context, Estimates
-from aggregation.methods.choices.tally import majority_unless, weighted_vote
+from aggregation.methods.choices.tally import count, majority_unless, weighted_vote
 
 
 def confidence_weighted(crowd: Crowd, context: Context) -> Estimates:
@@ -44,7 +44,7 @@ def _by_column(crowd: Crowd, column: str) -> Estimates:
     weights = crowd.columns.get(column, np.full(len(crowd.answer), np.nan))
     found = weighted_vote(crowd, weights)
     stated = crowd.has(column)
-    missing = np.bincount(crowd.question[~stated], minlength=crowd.n_questions)
+    missing = count(crowd, ~stated)
     if missing.any():
         notes = f"Answers left out for having no {column}: " + missing.astype(str).astype(object)
         found.add_note(notes + ".", (missing > 0) & (found.n > 0))

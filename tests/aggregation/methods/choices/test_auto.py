@@ -96,3 +96,9 @@ def test_a_small_table_does_not_load_scipy():
         "aggregate(BIRDS); aggregate(CAPITAL); sys.exit('scipy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_one_stray_prediction_does_not_overrule_twenty_votes():
+    frame = ballot("a" * 18 + "bb")
+    frame.loc[0, ["predicted_option", "predicted"]] = ["a", 1.0]
+    assert row(frame).estimate == "a"
