@@ -26,8 +26,8 @@ lint: setup
 # Everything that CI runs. It needs Chromium, PostgreSQL, Redis and the real data, and skips nothing.
 check: lint
 	CROWDLAB_TEST_EVERYTHING=1 $(MAKE) test
-	CROWDLAB_TEST_EVERYTHING=1 .ci/with-services $(MAKE) test TESTS="tests/experiments tests/crowdlab tests/journeys"
-	.ci/check-wheel
+	CROWDLAB_TEST_EVERYTHING=1 $(BIN)/python -m tests.support.services $(MAKE) test TESTS="tests/experiments tests/crowdlab tests/journeys"
+	$(BIN)/python -m tests.support.check_wheel
 
 lock: setup
 	$(BIN)/uv pip compile --quiet pyproject.toml --group dev --universal --python-version 3.11 \

@@ -95,11 +95,11 @@ if env.str("DATABASE_URL", ""):
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": paths.private_file("db.sqlite3")}
 if "sqlite" in _database["ENGINE"]:
-    # Writers queue for the lock instead of failing, and a commit is on the disk when it returns.
+    # Writers queue for the lock, a commit is on the disk when it returns, and erased means gone.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600}}
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from experiments.analysis.models import ImportedRows
 from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE, Columns
 from experiments.participation.models import Participant, Source
 from experiments.studies.changes import log_change
-from experiments.studies.database import create_in_batches
+from experiments.studies.database import create_in_batches, short_write
 from experiments.studies.definition import validate
 from experiments.studies.hiding import hidden_study
 from experiments.studies.models import Question, Study, Team
@@ -85,3 +86,13 @@ def _participants(study: Study, responses: pd.DataFrame) -> Iterator[Participant
             changes=1,
             excluded=excluded,
         )
+
+
+def remove_imported_rows(study: Study, participant: str) -> None:
+    for key in list(study.imported_rows.values_list("pk", flat=True)):
+        with short_write():
+            part = study.imported_rows.select_for_update().get(pk=key)
+            if participant in part.columns["participant"]:
+                keep = [label != participant for label in part.columns["participant"]]
+                part.columns = {n: list(compress(cells, keep)) for n, cells in part.columns.items()}
+                part.save()

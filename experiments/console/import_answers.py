@@ -1,4 +1,4 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -6,21 +6,20 @@ from aggregation import read_responses
 from experiments.analysis.importing import import_answers
 from experiments.console import options
 from experiments.console.output import print_notes
+from experiments.console.reading_options import reading_options
 from experiments.studies.changes import COMMAND_LINE
 from experiments.studies.teams import first_team
 
 
 @click.command("import")
 @click.argument("slug")
-@click.argument("responses", type=options.EXISTING_FILE)
-@click.option("--questions", type=options.EXISTING_FILE, help="Kinds, truths and texts.")
+@click.argument("responses")
+@reading_options
 @click.option("--title", default="", help="The study's title. By default, its slug.")
 @options.team
-def command(
-    slug: str, responses: Path, questions: Path | None, title: str, team: str | None
-) -> None:
+def command(slug: str, responses: str, title: str, team: str | None, **reading: Any) -> None:
     """Store the table RESPONSES, collected elsewhere, as the closed study SLUG."""
-    table = read_responses(responses, questions=questions)
+    table = read_responses(responses, **reading)
     print_notes(table.notes)
     _, new = import_answers(
         team=first_team(team), slug=slug, table=table, title=title, by=COMMAND_LINE

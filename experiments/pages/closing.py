@@ -1,20 +1,60 @@
-"""The last page, which only a stored last answer leads to."""
+"""The last page, which only a stored last answer leads to; and the page for withdrawing."""
 
 from __future__ import annotations
 
-from django.http import HttpResponse
+from typing import Any
 
-from experiments.pages.rendering import render_page
+from django.http import Http404, HttpRequest, HttpResponse
+
+from experiments.pages.rendering import participant_view, render_page, see_other
+from experiments.participation.flow import find_participant
 from experiments.participation.models import Participant, Source
-from experiments.studies.design import Design
+from experiments.recruitment.erasure import withdraw
+from experiments.recruitment.outcomes import COMPLETED, Exit, exit_of
+from experiments.studies.design import Design, design_of
 from experiments.studies.markup import to_html
 
 
 def closing_page(design: Design, participant: Participant) -> HttpResponse:
+    way_out = exit_of(participant, design.spec.recruitment)
+    withdrawn = participant.state == Participant.State.WITHDRAWN
+    # Whoever may have seen something that was not as it seemed is told, however they leave.
+    debriefed = participant.state != Participant.State.SCREENED_OUT and design.spec.debriefing
+    return leaving_page(
+        design,
+        way_out,
+        debriefing=to_html(debriefed) if debriefed else "",
+        own_link="" if withdrawn else participant.link,
+        preview=participant.source == Source.PREVIEW,
+    )
+
+
+def leaving_page(
+    design: Design, way_out: Exit, *, phrase: str = "", **context: Any
+) -> HttpResponse:
+    words = design.words
+    phrase = phrase or ("finished" if way_out.outcome == COMPLETED else f"left_{way_out.outcome}")
+    own_text = design.spec.closing if way_out.outcome == COMPLETED else ""
     return render_page(
         design,
         "pages/finished.html",
-        closing=to_html(design.spec.closing or design.words["finished"]),
-        code=design.spec.recruitment.completion_code or participant.label,
-        preview=participant.source == Source.PREVIEW,
+        heading=words[f"{phrase}_title"],
+        text=to_html(own_text or words[phrase]),
+        way_out=way_out,
+        go_back=words("return_to", panel=way_out.panel) if way_out.panel else words["next"],
+        give_up=words("give_up_place", panel=way_out.panel) if way_out.panel else "",
+        **context,
     )
+
+
+@participant_view
+def withdrawal(request: HttpRequest, token: str) -> HttpResponse:
+    if (participant := find_participant(token)) is None:
+        raise Http404
+    if request.method == "POST" and "withdraw" in request.POST:
+        withdraw(participant=participant)
+    elif request.method != "POST" and participant.state != Participant.State.WITHDRAWN:
+        return render_page(
+            design_of(participant.study), "pages/withdraw.html", link=participant.link
+        )
+    return see_other(participant.link)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from dataclasses import asdict
 
 from django.conf import settings
 from django.core import signing
@@ -11,14 +12,14 @@ from django.shortcuts import get_object_or_404
 from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_safe
 
-from experiments.pages.rendering import (
-    notice,
-    participant_view,
-    render_page,
-    see_other,
-    unavailable,
-)
+from experiments.pages.closing import leaving_page
+from experiments.pages.rendering import participant_view, render_page, see_other, unavailable
 from experiments.participation.enrolment import Unavailable, check_room, enrol
+from experiments.participation.models import Participant
+from experiments.recruitment.admission import AlreadyEnrolled, admit, check_arrival, is_resume_code
+from experiments.recruitment.outcomes import exit_for
+from experiments.recruitment.panels import PANELS, Arrival, read_arrival
+from experiments.recruitment.terms import bonus_terms
 from experiments.studies.design import design_of
 from experiments.studies.markup import to_html
 from experiments.studies.models import Image, Study
@@ -31,10 +32,16 @@ COOKIE_SECONDS = 60 * 86_400
 @participant_view
 def entry(request: HttpRequest, slug: str) -> HttpResponse:
     study = keep_times(get_object_or_404(Study, slug=slug))
+    design = design_of(study)
     try:
         return _decide(request, study) if request.method == "POST" else _greet(request, study)
+    except AlreadyEnrolled as known:
+        return _welcome_back(request, study, known.participant)
     except Unavailable as refusal:
-        return unavailable(request, design_of(study), refusal)
+        if refusal.reason != "not_eligible":
+            return unavailable(request, design, refusal)
+        way_out = exit_for(Participant.State.SCREENED_OUT, design.spec.recruitment)
+        return leaving_page(design, way_out, phrase="not_eligible")
 
 
 @require_safe
@@ -45,38 +52,67 @@ def image(request: HttpRequest, slug: str, digest: str) -> HttpResponse:
     return HttpResponse(found.content, content_type=found.media_type, headers=headers)
 
 
-def consent_page(
-    study: Study, *, ticket: str, status: int = 200, **context: object
-) -> HttpResponse:
+def _greet(request: HttpRequest, study: Study, *, expired: bool = False) -> HttpResponse:
     design = design_of(study)
-    consent = to_html(design.spec.consent or design.words["consent_default"])
+    panel = PANELS.get(design.spec.recruitment.panel)
+    arrival = panel and read_arrival(panel, {k: request.GET.get(k, "") for k in request.GET})
+    if arrival:
+        check_arrival(study, arrival)
+    elif "new" not in request.GET and (returning := _in_this_browser(request, study)):
+        return render_page(design, "pages/resume.html", link=returning.link, open_link=not panel)
+    check_room(study)
+    if panel and not arrival:
+        raise Unavailable("wrong_link")
+    content = {"nonce": secrets.token_urlsafe(18), "arrival": asdict(arrival) if arrival else None}
     return render_page(
-        design, "pages/consent.html", status=status, consent=consent, ticket=ticket, **context
+        design,
+        "pages/consent.html",
+        status=400 if expired else 200,
+        consent=to_html(design.spec.consent or design.words["consent_default"]),
+        bonus=bonus_terms(design),
+        ticket=_signer(study).sign_object(content),
+        expired=expired,
     )
 
 
-def _greet(request: HttpRequest, study: Study) -> HttpResponse:
-    token = "new" not in request.GET and request.get_signed_cookie(COOKIE, None)
-    if token and (returning := study.participants.filter(token=token).first()):
-        return render_page(design_of(study), "pages/resume.html", link=returning.link)
-    check_room(study)
-    return consent_page(study, ticket=_new_ticket(study))
-
-
 def _decide(request: HttpRequest, study: Study) -> HttpResponse:
+    design = design_of(study)
     if "decline" in request.POST:
-        return notice(design_of(study), "declined")
+        return leaving_page(design, exit_for("declined", design.spec.recruitment))
     try:
-        nonce = _signer(study).unsign(request.POST.get("ticket", ""))
+        ticket = _signer(study).unsign_object(request.POST.get("ticket", ""))
     except signing.BadSignature:
-        check_room(study)
-        return consent_page(study, ticket=_new_ticket(study), status=400, expired=True)
+        return _greet(request, study, expired=True)
     # The same form always leads to the same token, so it enrols at most once.
-    token = salted_hmac("participant", nonce, algorithm="sha256").hexdigest()[:36]
-    response = see_other(enrol(study=study, token=token).link)
+    token = salted_hmac("participant", ticket["nonce"], algorithm="sha256").hexdigest()[:36]
+    if ticket["arrival"]:
+        return _let_in(study, admit(study=study, arrival=Arrival(**ticket["arrival"]), token=token))
+    return _let_in(study, enrol(study=study, token=token))
+
+
+def _welcome_back(request: HttpRequest, study: Study, participant: Participant) -> HttpResponse:
+    """An identifier that can be guessed needs this browser, or the participant's code, as well."""
+    design, typed = design_of(study), request.POST.get("code")
+    if (
+        not PANELS[design.spec.recruitment.panel].guessable
+        or _in_this_browser(request, study) == participant
+        or is_resume_code(participant, typed or "")
+    ):
+        return _let_in(study, participant)
+    wrong = typed is not None
+    return render_page(design, "pages/resume_code.html", status=422 if wrong else 200, wrong=wrong)
+
+
+def _in_this_browser(request: HttpRequest, study: Study) -> Participant | None:
+    token = request.get_signed_cookie(COOKIE, None)
+    return study.participants.filter(token=token).first() if token else None
+
+
+def _let_in(study: Study, participant: Participant) -> HttpResponse:
+    response = see_other(participant.link)
     response.set_signed_cookie(
         COOKIE,
-        token,
+        participant.token or "",
         max_age=COOKIE_SECONDS,
         path=study.link,
         secure=settings.SESSION_COOKIE_SECURE,
@@ -88,7 +124,3 @@ def _decide(request: HttpRequest, study: Study) -> HttpResponse:
 
 def _signer(study: Study) -> signing.Signer:
     return signing.Signer(salt=f"consent:{study.pk}")
-
-
-def _new_ticket(study: Study) -> str:
-    return _signer(study).sign(secrets.token_urlsafe(18))

@@ -14,6 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from experiments.participation.enrolment import Unavailable
+from experiments.recruitment.panels import PANELS
 from experiments.studies.design import Design
 from experiments.studies.wording import Words
 
@@ -26,6 +27,8 @@ def render_page(
 ) -> HttpResponse:
     spec = design.spec
     context |= {"study_title": spec.title, "language": spec.language, "words": design.words}
+    panel = PANELS.get(spec.recruitment.panel)
+    context["needs_resume_code"] = panel and panel.guessable
     return HttpResponse(render_to_string(template, context), status=status)
 
 

@@ -1,9 +1,10 @@
 from django.urls import path, re_path
 
-from experiments.pages import entry, steps
+from experiments.pages import closing, entry, steps
 
 urlpatterns = [
     re_path(r"^p/(?P<token>[\w-]{1,64})/?$", steps.page, name="participant"),
+    re_path(r"^p/(?P<token>[\w-]{1,64})/withdraw/$", closing.withdrawal, name="withdraw"),
     re_path(r"^s/(?P<slug>[\w-]{1,60})/$", entry.entry, name="entry"),
     path("s/<slug:slug>/image/<slug:digest>", entry.image, name="study-image"),
 ]

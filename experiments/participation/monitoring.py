@@ -37,7 +37,9 @@ def watched(study: Study) -> tuple[QuerySet[Participant], bool]:
 
 def has_left(study: Study, prefix: str = "") -> Q:
     """Matches those who stopped before the end. `prefix` leads to them from another model."""
-    patience = timedelta(seconds=design_of(study).spec.abandon_after)
+    spec = design_of(study).spec
+    # A Delphi panellist may be silent for days, and has not left.
+    patience = timedelta(days=3650) if spec.delphi else timedelta(seconds=spec.abandon_after)
     since = timezone.now() - (timedelta() if study.state == Study.State.CLOSED else patience)
     return Q(**{f"{prefix}state": Participant.State.LAPSED}) | Q(
         **{f"{prefix}state": Participant.State.ACTIVE, f"{prefix}active_at__lt": since}

@@ -136,7 +136,7 @@ def open_study(*, study: Study, by: str) -> None:
     spec = design_of(locked(study)).spec
     if study.imported:
         raise InputError("An imported study cannot be opened.")
-    if not spec.questions:
+    if not spec.asks_something:
         raise InputError("Add a question before you open the study.")
     if study.state == Study.State.OPEN:
         return
@@ -167,7 +167,7 @@ def keep_times(study: Study) -> Study:
     now = timezone.now()
     if study.opens_at and study.opens_at <= now:
         missed = study.closes_at and study.closes_at <= now
-        if missed or not design_of(study).questions:
+        if missed or not design_of(study).spec.asks_something:
             study.update(opens_at=None)
         else:
             open_study(study=study, by=SCHEDULE)

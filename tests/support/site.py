@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ import psutil
 import psycopg
 
 from tests.support.forms import Visitor
+from tests.support.services import free_port
 
 PATIENCE = 120
 
@@ -29,14 +29,9 @@ def eventually(look, seconds=PATIENCE):
     return found
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 class Site:
-    def __init__(self, folder, environment):
+    def __init__(self, folder, environment, program=(sys.executable, "-m", "crowdlab")):
+        self.program = program
         self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {**os.environ, "CROWDLAB_HOME": str(folder / "home"), **environment}
@@ -120,7 +115,7 @@ class Site:
         return self.visit("/admin/").submit(username="admin", password=self.password)
 
     def _command(self, *arguments):
-        return [sys.executable, "-m", "crowdlab", *map(str, arguments)]
+        return [*self.program, *map(str, arguments)]
 
 
 def _is_running(process):

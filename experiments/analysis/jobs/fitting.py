@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from aggregation import ResponseTable
+from aggregation import ResponseTable, saved
 from aggregation.estimates import Progress
 from experiments.analysis.models import Run
 from experiments.analysis.responses import StudyData

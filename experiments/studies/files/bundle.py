@@ -85,7 +85,7 @@ def read_text(name: str, content: bytes, fetch: Fetch = lambda name: None) -> St
             )
     try:
         spec = validate(document.data, images=named)
-        if not spec.questions:
+        if not spec.asks_something:
             problems.append(Problem(("questions",), "A study needs at least one question."))
     except InvalidStudy as error:
         problems.extend(error.problems)

@@ -21,7 +21,19 @@ from experiments.workbench.forms.definition import DefinitionForm
 
 _GROUPED: dict[str, Sequence[str]] = {
     "Texts": ("title", "slug", "language", "consent", "instructions", "closing", "debriefing"),
-    "Protocol": ("protocol", "order", "shuffle_questions", "confidence", "predict", "social"),
+    "Protocol": (
+        "protocol",
+        "order",
+        "shuffle_questions",
+        "confidence",
+        "interval",
+        "reasons",
+        "predict",
+        "rounds",
+        "time_limit",
+        "chains",
+        "social",
+    ),
     "Places and times": ("capacity", "abandon_after", "opens", "closes", "time_zone"),
 }
 _ELSEWHERE = {"format", "questions", *(key for keys in _GROUPED.values() for key in keys)}
@@ -55,7 +67,7 @@ def settings(request: Visit, study: Study, part: str = "") -> HttpResponse:
         given=spec.given(),
         keys=keys,
         frozen=[key for key in keys if key not in changeable],
-        hidden=["social.answers"],
+        hidden=["social.answers", "social.scripted"],
     )
     if form.is_valid():
         try:

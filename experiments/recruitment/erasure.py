@@ -1,0 +1,50 @@
+"""Remove a person's data: at their own wish, or at a researcher's."""
+
+from __future__ import annotations
+
+from django.db import transaction
+from django.db.models import F
+
+from experiments.analysis.importing import remove_imported_rows
+from experiments.participation.exclusion import set_excluded
+from experiments.participation.models import Participant
+from experiments.recruitment.models import Identity
+from experiments.studies.changes import log_change
+from experiments.studies.database import delete_in_batches
+
+
+def withdraw(*, participant: Participant) -> None:
+    """Erase everything but the fact that this link, and this identity's hash, has been used."""
+    if participant.state == Participant.State.WITHDRAWN and not participant.steps.exists():
+        return
+    _erase_answers(participant)
+    log_change(participant.study, by="the participant", topic="erasure", text="Someone withdrew.")
+
+
+def erase_participant(*, participant: Participant, by: str) -> None:
+    _erase_answers(participant)
+    delete_in_batches(Participant.objects.filter(pk=participant.pk))
+    log_change(participant.study, by=by, topic="erasure", text="Erased a participant.")
+
+
+def _erase_answers(participant: Participant) -> None:
+    study, row = participant.study, Participant.objects.filter(pk=participant.pk)
+    # First no more answers can arrive and none can enter a cue; then the bulk goes.
+    with transaction.atomic():
+        row.update(state=Participant.State.WITHDRAWN)
+        participant.refresh_from_db()
+        set_excluded(participant, "withdrew")
+        counts = dict.fromkeys(("attention_failed", "knowledge_failed", "pages", "seconds"), 0)
+        row.update(ruling=Participant.Ruling.EXCLUDE, changes=F("changes") + 1, **counts)
+        Identity.objects.filter(participant=participant).update(name="", details={})
+    from experiments.participation.forgetting import forget_contributions
+
+    forget_contributions(participant)
+    remove_imported_rows(study, participant.label)
+    named = study.changes.filter(topic__in=("exclusion", "pay"))
+    for ending in (":", "."):
+        named.filter(text__contains=f" {participant.label}{ending}").delete()
+    delete_in_batches(participant.steps.all())
+    # Results, plots and fitted aggregators all hold traces of the answers. The sweep makes new ones.
+    delete_in_batches(study.runs.all())
+    study.update()

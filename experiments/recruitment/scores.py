@@ -1,0 +1,87 @@
+"""Each answer's score under a bonus rule, from 0 to 1."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from experiments.studies.definition import QuestionSpec
+from experiments.studies.definition.bonus import Bonus
+
+# On a log scale, an answer earns nothing once it is out by this factor.
+WORTHLESS_FACTOR = 10
+# A predicted share of 0 would score minus infinity.
+SMALLEST_SHARE = 0.01
+
+
+def accuracy(answers: pd.Series, question: QuestionSpec) -> pd.Series:
+    """Right or wrong for a choice, the Brier score for a probability, and else absolute error."""
+    if question.kind == "choice":
+        return (answers == question.truth).astype(float)
+    given, truth = answers.astype(float), float(question.truth)
+    if question.kind == "probability":
+        return 1 - (given - truth) ** 2
+    if question.scale != "log":
+        assert question.min is not None
+        assert question.max is not None
+        return 1 - (given - truth).abs() / (question.max - question.min)
+    if truth <= 0:
+        return (given == truth).astype(float)
+    error = np.log(given.where(given > 0) / truth).abs() / np.log(WORTHLESS_FACTOR)
+    return (1 - error).clip(lower=0).fillna(0)
+
+
+def near_enough(answers: pd.Series, question: QuestionSpec, percent: float) -> pd.Series:
+    if question.kind == "choice":
+        return (answers == question.truth).astype(float)
+    truth = float(question.truth)
+    allowed = percent / 100 * (1 if question.kind == "probability" else abs(truth))
+    return ((answers.astype(float) - truth).abs() <= allowed * (1 + 1e-9)).astype(float)
+
+
+def minority(answers: pd.Series, question: QuestionSpec, percent: float) -> pd.Series:
+    """Mann and Helbing (2017): being right pays only where fewer than half are."""
+    right = near_enough(answers, question, percent)
+    return right * (right.mean() < 0.5)
+
+
+def truth_serum(answers: pd.Series, shares: pd.DataFrame) -> pd.Series:
+    """Prelec's (2004) information score plus prediction score. These are unbounded.
+
+    `shares` has each person's predicted share for each option.
+    """
+    predicted = shares.clip(lower=SMALLEST_SHARE)
+    log_predicted = np.log(predicted.div(predicted.sum(axis=1), axis=0))
+    actual = answers.value_counts(normalize=True)
+    information = (np.log(actual) - log_predicted.mean()).reindex(answers).to_numpy()
+    return information + (log_predicted[actual.index] - np.log(actual)) @ actual
+
+
+def question_scores(rows: pd.DataFrame, question: QuestionSpec, bonus: Bonus) -> pd.Series:
+    """The scores of one question's rows of the response table."""
+    first = rows["answer"]
+    if bonus.rule == "truth_serum":
+        shares = _predicted_shares(rows, question).dropna()
+        return truth_serum(first[shares.index], shares)
+    if bonus.rule == "minority":
+        return minority(first, question, bonus.within)
+    last = first
+    for column in ("revised", "final"):
+        last = rows[column].where(rows[column].notna(), last) if column in rows else last
+    counted = {"first": [first], "last": [last], "both": [first, last]}[bonus.answers]
+    scores = [
+        accuracy(answers, question)
+        if bonus.rule == "accuracy"
+        else near_enough(answers, question, bonus.within)
+        for answers in counted
+    ]
+    return sum(scores) / len(scores)
+
+
+def _predicted_shares(rows: pd.DataFrame, question: QuestionSpec) -> pd.DataFrame:
+    if len(question.options) > 2:
+        shares = rows.reindex(columns=[f"predicted:{option}" for option in question.options])
+        return shares.set_axis(question.options, axis=1).astype(float)
+    given = rows.reindex(columns=["predicted", "predicted_option"])
+    share, named = given["predicted"].astype(float), given["predicted_option"]
+    return pd.DataFrame({o: share.where(named == o, 1 - share) for o in question.options})

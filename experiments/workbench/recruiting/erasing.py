@@ -1,0 +1,35 @@
+"""Erase one person."""
+
+from __future__ import annotations
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from experiments.recruitment.erasure import erase_participant
+from experiments.studies.models import Role, Study
+from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.forms.simple import Form
+
+
+def erase(request: Visit, study: Study, key: int) -> HttpResponse:
+    person = get_object_or_404(study.participants, pk=key)
+    if request.method == "POST":
+        erase_participant(participant=person, by=request.user.username)
+        messages.success(request, "Erased. The results will be worked out afresh.")
+        return redirect("participants", study.slug)
+    texts = {
+        "heading": f"Erase {person.label}",
+        "intro": "This removes the person's answers and identifier, and every stored result, plot "
+        "and fitted aggregator of this study. It cannot be undone. To leave someone out of the "
+        "analysis, exclude them instead.",
+        "action": "Erase for good",
+    }
+    return show(request, study, "form_page", form=Form(), danger=True, **texts)
+
+
+urlpatterns = [
+    study_page(
+        "participants/<int:key>/erase/", erase, "erase-participant", get=Role.OWNER, post=Role.OWNER
+    )
+]

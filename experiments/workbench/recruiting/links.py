@@ -1,0 +1,106 @@
+"""The link to give a panel, personal invitations, and who left with which code."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from aggregation.errors import InputError
+from aggregation.writing import write_rows
+from experiments.participation.models import Source
+from experiments.recruitment.admission import MOST_INVITATIONS, invite_people, resume_code
+from experiments.recruitment.outcomes import exit_for, outcome_of
+from experiments.recruitment.panels import INVITATION, PANELS
+from experiments.recruitment.pay import payee
+from experiments.studies.design import design_of
+from experiments.studies.models import Role, Study
+from experiments.workbench.access import Visit, public_address, show, study_page
+from experiments.workbench.forms.fields import Lines
+from experiments.workbench.forms.simple import Form
+from experiments.workbench.responses import download
+
+_OUTCOMES = ("completed", "declined", "screened_out", "failed_attention", "unmatched")
+
+
+class InvitationForm(Form):
+    names = Lines(
+        label="Names or email addresses",
+        required=False,
+        help_text="One a line. crowdlab sends nothing: you download the links and send them.",
+    )
+    unnamed = forms.IntegerField(
+        label="Or so many links without a name",
+        required=False,
+        min_value=0,
+        max_value=MOST_INVITATIONS,
+    )
+
+
+def recruitment(request: Visit, study: Study) -> HttpResponse:
+    settings, form = design_of(study).spec.recruitment, InvitationForm(request.POST or None)
+    if form.is_valid():
+        if settings.panel != "invitations":
+            raise InputError("Choose invitations under Settings, Recruitment first.")
+        wanted = form.cleaned_data
+        made = invite_people(study=study, names=wanted["names"], unnamed=wanted["unnamed"] or 0)
+        messages.success(request, f"New invitations: {made}.")
+        return redirect("recruitment", study.slug)
+    known = set(study.team.studies.values_list("slug", flat=True))
+    return show(
+        request,
+        study,
+        "recruiting/recruitment",
+        form=form,
+        panel=PANELS.get(settings.panel),
+        exits=[exit_for(outcome, settings, "ID", "one of their own") for outcome in _OUTCOMES],
+        invitations=study.identities.aggregate(made=Count("invitation"), used=Count("participant")),
+        unknown=[slug for slug in settings.exclude_studies if slug not in known],
+    )
+
+
+def invitations(request: Visit, study: Study) -> HttpResponse:
+    link = f"{public_address(request, study.link)}?{INVITATION}="
+    made = study.identities.exclude(invitation=None).order_by("pk")
+    rows = (
+        (i.name, f"{link}{i.invitation}", i.participant_id is not None) for i in made.iterator()
+    )
+    return _csv(f"{study.slug}-invitations.csv", ("name", "link", "used"), rows)
+
+
+def roster(request: Visit, study: Study) -> HttpResponse:
+    """Who took part and how it ended, to check against the panel's list before paying."""
+    settings = design_of(study).spec.recruitment
+    guessable = settings.panel in PANELS and PANELS[settings.panel].guessable
+    people = study.participants.filter(source=Source.PERSON).select_related("identity")
+    rows = (
+        (
+            payee(person),
+            person.label,
+            outcome_of(person, settings),
+            person.attention_failed,
+            resume_code(person.token or "") if guessable else "",
+        )
+        for person in people.order_by("pk").iterator()
+    )
+    header = ("identifier", "participant", "outcome", "attention_traps_failed", "resume_code")
+    return _csv(f"{study.slug}-roster.csv", header, rows)
+
+
+def _csv(name: str, header: tuple[str, ...], rows: Iterator[tuple[object, ...]]) -> HttpResponse:
+    text = io.StringIO()
+    write_rows(text, [header])
+    write_rows(text, rows)
+    return download(name, text.getvalue(), "text/csv; charset=utf-8")
+
+
+urlpatterns = [
+    study_page("recruitment/", recruitment, "recruitment", get=Role.VIEWER, post=Role.EDITOR),
+    study_page("recruitment/invitations/", invitations, "invitations", get=Role.EDITOR),
+    study_page("recruitment/roster/", roster, "roster", get=Role.EDITOR),
+]

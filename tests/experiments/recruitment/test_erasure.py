@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+from django.apps import apps
+from django.test import Client
+
+from aggregation import as_table
+from experiments.analysis.importing import import_answers
+from experiments.analysis.results import latest_run, table_frame
+from experiments.analysis.runs import analyse_now
+from experiments.participation.exclusion import rule_on
+from experiments.studies.teams import first_team
+from tests.support.forms import Visitor
+from tests.support.studies import NUMBER, answer, crowd, join, make_study
+
+pytestmark = pytest.mark.django_db(transaction=True)
+PID = "5f1e2d3c4b5a69788796a5b4"
+QUICK = {"analysis": {"methods": ["mean"]}}
+
+
+def everything_stored():
+    return str([list(model._base_manager.values()) for model in apps.get_models()])
+
+
+def test_withdrawing_erases_answers_identifier_and_results_but_not_the_fact_of_a_go():
+    panel = {"panel": "prolific", "completion_code": "DONE"}
+    remarks = [{"id": "remarks", "text": "Remarks?", "kind": "text"}]
+    study = make_study(recruitment=panel, questionnaire=remarks, **QUICK)
+    crowd(study, [(10, "none")])
+    link = f"{study.link}?PROLIFIC_PID={PID}"
+    visitor = Visitor(Client(), link).submit().submit(answer="86421.5").submit(answer="my secret")
+    analyse_now(study=study)
+    visitor.open(f"{visitor.address}withdraw/").submit()
+    assert "DONE" in visitor.text
+    visitor.open(f"{visitor.address}withdraw/").submit(withdraw="1")
+    assert ("have been erased" in visitor.text, "DONE" in visitor.text) == (True, False)
+    assert not any(trace in everything_stored() for trace in (PID, "86421.5", "my secret"))
+    assert latest_run(study) is None
+    assert set(table_frame(analyse_now(study=study)).query("method == 'mean'")["estimate"]) == {10}
+    assert "have withdrawn" in Visitor(Client(), link).text
+
+
+def test_a_cue_that_was_seen_stays_and_later_ones_leave_the_erased_out(owner):
+    study = make_study(NUMBER, protocol="resistant", social={"min_pool": 1, "show": "mean"})
+    erased, witness = crowd(study, [100, 10])
+    rule_on(participant=erased, exclude=False, reason="a private matter", by="Ada")
+    Visitor(owner, f"/admin/studies/study/participants/{erased.pk}/erase/").submit()
+    assert not any(trace in everything_stored() for trace in (erased.label, "a private matter"))
+    assert witness.steps.get(stage="revise").shown["cue"]["value"] == 100
+    assert answer(join(study), 1).step.shown["cue"]["value"] == 10
+
+
+def test_a_person_is_erased_from_an_imported_study(owner):
+    rows = {"question": "q", "participant": ["kept", "gone-person"], "answer": [1.5, 86421.5]}
+    table = as_table(pd.DataFrame(rows))
+    study, _ = import_answers(team=first_team(), slug="old", table=table, by="Ada")
+    analyse_now(study=study)
+    owner.post(f"/admin/studies/old/participants/{study.participants.latest('pk').pk}/erase/")
+    assert not any(trace in everything_stored() for trace in ("gone-person", "86421.5"))
+    assert analyse_now(study=study).outcome == {"q": 1.5}
