@@ -37,9 +37,9 @@ def number_method(code: Code) -> Code:
 def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -> None:
     """Widen the intervals of revised answers, which are not independent.
 
-    People who move towards one cue agree more without knowing more. So the interval is no narrower
-    than that of their private answers. Where there are no separate groups to show how cues vary,
-    the shift between the two estimates counts as further error.
+    People who move towards one cue agree more without knowing more. So the interval keeps the
+    width of their private answers' interval. Where there are no separate groups to show how cues
+    vary, the shift between the two estimates counts as further error.
     """
     if revised.lower is None or revised.upper is None or revised.value is None:
         return
@@ -47,8 +47,9 @@ def allow_for_shared_cue(crowd: Crowd, revised: Estimates, private: Estimates) -
         return
     ungrouped = Units.of(crowd).questions.counts == crowd.counts
     with np.errstate(over="ignore", invalid="ignore"):
-        shift = np.where(ungrouped, revised.value - private.value, 0)
-        margin = np.hypot(private.upper / 2 - private.lower / 2, shift)
+        margin = private.upper / 2 - private.lower / 2
+        # With groups both widths are rough, and the larger of the two would be too large.
+        margin = np.where(ungrouped, np.hypot(margin, revised.value - private.value), 0.85 * margin)
         lower, upper = revised.value - margin, revised.value + margin
     revised.lower = np.fmin(lower, revised.lower)
     revised.upper = np.fmax(upper, revised.upper)

@@ -12,7 +12,14 @@ from aggregation.crowd import Crowd, Floats, Ints
 from aggregation.estimates import Context, Estimates
 from aggregation.methods.numbers.averages import average
 from aggregation.methods.numbers.bootstrap import interval
-from aggregation.methods.numbers.finishing import having, mapped, note_left_out, number_method
+from aggregation.methods.numbers.finishing import (
+    having,
+    mapped,
+    note_left_out,
+    number_method,
+    on_log_scale,
+    replacing,
+)
 from aggregation.methods.numbers.grouped import Grouped, ratio
 from aggregation.methods.numbers.quantiles import quantile
 
@@ -30,7 +37,7 @@ def minimal_pivot(crowd: Crowd, context: Context) -> Estimates:
     paired = having(crowd, "predicted")
     answer, predicted, unit = _in_safe_units(paired)
     found = mapped(average(paired, context, 2 * answer - predicted), lambda value: value * unit)
-    return _noting_unpaired(crowd, found)
+    return _noting_unpaired(crowd, _kept_positive(paired, context, found))
 
 
 @number_method
@@ -70,17 +77,13 @@ def knowledge_weighted(crowd: Crowd, context: Context) -> Estimates:
     moved = across / others - length_without * gap_without
     influence = (moved - by_question.mean(moved)[question]) * others / size
     lower, upper = interval(paired, context, value, influence)
-    # A small crowd shortens the pivot by chance, and its interval with it.
-    least, most = interval(paired, context, value, (2 * across - up) / size)
-    if lower is not None and upper is not None and least is not None and most is not None:
-        lower, upper = np.minimum(lower, least), np.maximum(upper, most)
 
     found = Estimates(n=counts, value=value, lower=lower, upper=upper, fallback=simple)
     found = mapped(found, lambda value: value * unit)
     found.details["pivot_length"] = np.where(counts > 0, length, np.nan)
     found.add_note("Used the minimal pivot: fewer than five people predicted.", simple & few)
     found.add_note("Used the minimal pivot: all the answers are the same.", simple & ~few)
-    return _noting_unpaired(crowd, found)
+    return _noting_unpaired(crowd, _kept_positive(paired, context, found))
 
 
 def _pivot_length(counts: Ints, xx: Floats, xy: Floats, yy: Floats) -> Floats:
@@ -126,6 +129,19 @@ def _in_safe_units(paired: Crowd) -> tuple[Floats, Floats, Floats]:
     answer, predicted = paired.answer, paired.columns["predicted"]
     unit = Grouped.questions(paired).unit(np.maximum(np.abs(answer), np.abs(predicted)))
     return answer / unit[paired.question], predicted / unit[paired.question], unit
+
+
+def _kept_positive(paired: Crowd, context: Context, found: Estimates) -> Estimates:
+    """Fall back to the median where a pivot carries a quantity on a log scale to zero or below."""
+    assert found.value is not None
+    positive = Grouped.questions(paired).mean(paired.answer > 0) > 0.5
+    lost = on_log_scale(paired) & positive & (found.value <= 0)
+    if lost.any():
+        replacing(found, lost, quantile(paired.only(lost), context, 0.5))
+        found.fallback = lost if found.fallback is None else found.fallback | lost
+        reason = "Used the median: the pivot ended at zero or below, off the question's log scale."
+        found.note = np.where(lost, reason, found.notes())
+    return found
 
 
 def _noting_unpaired(crowd: Crowd, found: Estimates) -> Estimates:

@@ -53,3 +53,12 @@ def test_a_probability_is_clipped(method):
     answers = np.linspace(0.85, 0.95, 9)
     found = method(crowd_of(answers, kind="probability", predicted=answers - 0.4), Context())
     assert found.value[0] == found.upper[0] == 1
+
+
+@pytest.mark.parametrize("method", [minimal_pivot, knowledge_weighted])
+def test_a_pivot_below_zero_on_a_log_scale_falls_back_to_the_median(method):
+    answers = np.arange(10.0, 19)
+    assert method(crowd_of(answers, predicted=answers + 40), Context()).value[0] < 0
+    found = method(crowd_of(answers, log=True, predicted=answers + 40), Context())
+    assert (found.value[0], found.fallback[0]) == (14, True)
+    assert "log scale" in found.notes()[0]
