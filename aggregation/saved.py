@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -188,19 +188,24 @@ def fit(
 def load(path: str | os.PathLike[str]) -> Aggregator:
     """Read a saved aggregator. The file is data alone: nothing in it is ever run."""
     try:
-        with Path(path).open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
+        with Path(path).open("rb") as stream:
+            return read(stream, str(path))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read(stream: IO[bytes], name: str) -> Aggregator:
+    """The same from an open file, such as an upload, which messages call by `name`."""
+    content = stream.read(LARGEST_FILE + 1)
     if len(content) > LARGEST_FILE:
-        raise InputError(f"{path} is over {LARGEST_FILE // 10**6} MB, the limit for an aggregator.")
+        raise InputError(f"{name} is over {LARGEST_FILE // 10**6} MB, the limit for an aggregator.")
     try:
         return from_dict(json.loads(content))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
     except (ValueError, RecursionError):
         raise InputError(
-            f"{path} is not a saved aggregator, or is damaged: it cannot be read as JSON."
+            f"{name} is not a saved aggregator, or is damaged: it cannot be read as JSON."
         ) from None
 
 

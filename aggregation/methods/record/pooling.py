@@ -116,9 +116,7 @@ def note_strangers(crowd: Crowd, found: Estimates, answered: Floats) -> Estimate
     """Mark the questions that only people without a record answered."""
     known = Grouped.questions(crowd).count(answered[crowd.participant] > 0)
     unknown = (known == 0) & (crowd.counts > 0)
-    found.fallback = unknown if found.fallback is None else found.fallback
-    found.add_note(
-        "Used equal weights: nobody who answered has a record.", unknown & ~found.fallback
-    )
-    found.fallback = found.fallback | unknown
+    noted = np.zeros_like(unknown) if found.fallback is None else found.fallback
+    found.add_note("Used equal weights: nobody who answered has a record.", unknown & ~noted)
+    found.fallback = noted | unknown
     return found
