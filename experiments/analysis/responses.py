@@ -5,14 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
 from aggregation import ResponseTable, as_table
-from experiments.participation.models import REAL, Participant, Source, Step
+from experiments.analysis.votes import idea_rows, vote_rows
+from experiments.participation.models import REAL, Group, Participant, Pool, Source, Step
+from experiments.participation.stages.estimating import DETAILS
 from experiments.studies.database import batches
 from experiments.studies.definition import QuestionSpec
 from experiments.studies.design import Design, design_of
@@ -44,6 +46,7 @@ class StudyData:
         self.analysis = leading_analysis(self.study, self.design.spec.analysis)
         self.sources = counted_sources(self.study)
         self.simulated = Source.SIMULATED in self.sources
+        self.pool = Pool.SIMULATED if self.simulated else Pool.REAL
         self.questions = _question_rows(self.study, self.design)
         self.answers = 0
         self._digest = hashlib.sha256()
@@ -71,6 +74,9 @@ class StudyData:
         digest = self._digest.copy()
         options = [self.questions, self.analysis.settings().to_dict(), self.analysis.primary]
         digest.update(json.dumps(options, sort_keys=True).encode())
+        if self.design.spec.wiki:
+            for row in chain(idea_rows(self.study, self.pool), vote_rows(self.study, self.pool)):
+                digest.update(json.dumps(row).encode())
         return digest.hexdigest()
 
     def _collected(self) -> Iterator[Columns]:
@@ -91,11 +97,20 @@ class StudyData:
             question__isnull=False,
         ).order_by("participant_id", "sequence")
         person = ("participant__label", "participant__source", "participant__excluded")
-        found = steps.values_list(*person, "question_id", "cells").iterator(ROWS_AT_ONCE)
+        own = ("question_id", "group_id", "condition", "cells")
+        found = steps.values_list(*person, *own).iterator(ROWS_AT_ONCE)
+        groups = dict(Group.objects.filter(study=self.study).values_list("pk", "label"))
         for (label, source, excluded), own_steps in groupby(found, itemgetter(0, 1, 2)):
             rows: dict[int, dict[str, Any]] = {}
-            for *_, question_id, cells in own_steps:
-                rows.setdefault(question_id, {}).update(cells)
+            for *_, question_id, group, condition, cells in own_steps:
+                if question_id in rows:
+                    rows[question_id] |= {k: v for k, v in cells.items() if k not in DETAILS}
+                else:
+                    rows[question_id] = {
+                        "group": groups.get(group),
+                        "condition": condition,
+                        **cells,
+                    }
             who = {"participant": label, "source": source, "excluded": excluded}
             for question_id, cells in rows.items():
                 yield {"question": self.design.questions[question_id].id, **who, **cells}
@@ -117,11 +132,25 @@ def as_text(value: Any) -> str:
 
 def _response_columns(design: Design) -> list[str]:
     """The columns that this study's questions can fill."""
-    filled = dict.fromkeys(name for q in design.questions.values() for name in _filled_by(q))
+    spec = design.spec
+    filled = [*dict.fromkeys(name for q in _every_form(design) for name in _filled_by(q))]
+    filled += ["final"] if design.has_rounds else []
+    filled += ["group"] if spec.paced or spec.chains else []
+    filled += ["condition"] if spec.conditions else []
     return ["question", "participant", "answer", *filled, "source", "excluded"]
 
 
+def _every_form(design: Design) -> Iterator[QuestionSpec]:
+    """Each question under each condition, with any hidden options: predictions cover them all."""
+    yield from () if design.variants else design.questions.values()
+    for questions in design.variants.values():
+        for key, question in questions.items():
+            yield question.model_copy(update={"options": design.questions[key].options})
+
+
 def _filled_by(question: QuestionSpec) -> Iterator[str]:
+    if question.interval:
+        yield from ("lower", "upper")
     if question.confidence:
         yield "confidence"
     if "predict" in question.stages:

@@ -10,15 +10,21 @@ from django.http import Http404, HttpRequest, HttpResponse
 from experiments.pages.closing import closing_page
 from experiments.pages.rendering import participant_view, render_page, see_other, unavailable
 from experiments.participation import flow
+from experiments.participation.cues import public
 from experiments.participation.enrolment import Unavailable
 from experiments.participation.inputs import InvalidReply
 from experiments.participation.models import Participant, Source
 from experiments.participation.plan import plan_for
 from experiments.participation.stages import STAGES, Turn
-from experiments.studies.design import design_of
+from experiments.participation.timing import seconds_until, time_values
+from experiments.studies.design import Design, design_of
 from experiments.studies.markup import headline_and_rest, to_text
 
-WAIT_REFRESH_SECONDS = 2
+# A group's waiting page works without its script, which lets it outlast a lost connection.
+WAITING_POLICY = (
+    "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
+    "style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'"
+)
 
 
 @participant_view
@@ -49,10 +55,9 @@ def _show(
     if isinstance(position, flow.Finished):
         return closing_page(design, participant)
     if isinstance(position, flow.Waiting):
-        text = design.words[position.phrase]
-        response = render_page(design, "pages/wait.html", text=text, preview=preview)
-        response["Refresh"] = str(WAIT_REFRESH_SECONDS)
-        return response
+        return _waiting_page(design, participant, position)
+    if typed.get("step") != str(position.step.sequence):
+        typed, errors = {}, {}  # The page that they were meant for has just run out of time.
     stage = STAGES[position.step.stage]
     fields = [
         {
@@ -75,6 +80,24 @@ def _show(
     )
 
 
+def _waiting_page(design: Design, participant: Participant, waiting: flow.Waiting) -> HttpResponse:
+    between_rounds = bool(design.spec.delphi)
+    response = render_page(
+        design,
+        "pages/wait.html",
+        heading=design.words["wait_panel_title" if between_rounds else "wait_title"],
+        text=waiting.text,
+        preview=participant.source == Source.PREVIEW,
+        own_link=participant.link,
+        refresh=str(waiting.refresh),
+        together=design.spec.paced,
+    )
+    response["Refresh"] = str(waiting.refresh)
+    if design.spec.paced:
+        response["Content-Security-Policy"] = WAITING_POLICY
+    return response
+
+
 def _about_step(turn: Turn) -> dict[str, Any]:
     """All that a template may know. The question itself is withheld, since it holds the truth."""
     design, step = turn.design, turn.step
@@ -83,7 +106,7 @@ def _about_step(turn: Turn) -> dict[str, Any]:
         "sequence": str(step.sequence),
         "total": str(total),
         "progress": design.words("progress", step=step.sequence + 1, total=total),
-        "shown": step.shown,
+        "shown": public(step.shown),
         "own_link": turn.participant.link,
         **STAGES[step.stage].context(turn),
     }
@@ -91,6 +114,13 @@ def _about_step(turn: Turn) -> dict[str, Any]:
         return context
     headline, rest = headline_and_rest(turn.question.text)
     context |= {"headline": headline, "rest": rest, "plain": to_text(turn.question.text)[:80]}
+    if design.spec.paced or design.has_rounds:
+        rounds = turn.question.stages.count("revise") + 1
+        context["round"] = design.words("round", round=step.round + 1, rounds=rounds)
+    if step.deadline:
+        phrase = "answer_by" if design.spec.delphi else "answer_within"
+        context["time_limit"] = design.words(phrase, **time_values(design, step.deadline))
+        context["seconds_left"] = "" if design.spec.delphi else str(seconds_until(step.deadline))
     if image := design.images.get(turn.question.image):
         context["image"] = {
             "src": f"{turn.participant.study.link}image/{image.digest}",

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import secrets
-from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregation.errors import InputError
-from experiments.participation.models import REAL, Participant, Source
+from experiments.participation import sampling
+from experiments.participation.assignment import assign, needs_assignment
+from experiments.participation.balance import is_idle
+from experiments.participation.groups.panels import is_under_way
+from experiments.participation.models import REAL, Participant, Pool, Source
 from experiments.studies.design import design_of
 from experiments.studies.models import Study, new_seed
 from experiments.studies.services import locked
@@ -21,7 +24,7 @@ _HOLDING = (Participant.State.ACTIVE, Participant.State.FINISHED)
 
 
 class Unavailable(Exception):
-    """The study takes nobody now. `reason` is `unopened`, `closed` or `full`."""
+    """The study takes nobody now. `reason` is `unopened`, `closed`, `full` or `under_way`."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -40,9 +43,14 @@ def check_open(study: Study) -> None:
 def check_room(study: Study) -> None:
     """Raise unless the study is open and a place is free or could be freed. Changes nothing."""
     check_open(study)
-    capacity = design_of(study).spec.capacity
+    design = design_of(study)
+    capacity = design.spec.capacity
     if capacity and _holders(study).count() - _idle(study).count() >= capacity:
         raise Unavailable("full")
+    if design.spec.sampling and not sampling.may_need_more(design):
+        raise Unavailable("full")
+    if design.spec.delphi and is_under_way(design):
+        raise Unavailable("under_way")
 
 
 @transaction.atomic
@@ -52,16 +60,28 @@ def enrol(*, study: Study, token: str, source: Source = Source.PERSON) -> Partic
     if known := study.participants.filter(token=token).first():
         return known
     _take_place(study)
+    design = design_of(study)
+    if design.spec.delphi and is_under_way(design):
+        raise Unavailable("under_way")
+    if design.spec.sampling:
+        sampling.settle(design, Pool.REAL)
+        if sampling.is_complete(design):
+            raise Unavailable("full")
     return _create(study, token, source)
 
 
-def enrol_trial(*, study: Study, source: Source, label: str = "", seed: int = 0) -> Participant:
+@transaction.atomic
+def enrol_trial(
+    *, study: Study, source: Source, label: str = "", seed: int = 0, arm: int | None = None
+) -> Participant:
     """A preview or a simulated participant: these take no place, whatever the study's state."""
     if study.imported:
         raise InputError("An imported study has no pages to take.")
-    if not design_of(study).questions:
+    if not design_of(study).spec.asks_something:
         raise InputError("The study has no questions yet.")
-    return _create(study, new_token(), source, label, seed)
+    if needs_assignment(design_of(study)):
+        locked(study)
+    return _create(study, new_token(), source, label, seed, arm)
 
 
 @transaction.atomic
@@ -76,15 +96,18 @@ def reclaim_place(participant: Participant) -> None:
 
 
 def _create(
-    study: Study, token: str, source: Source, label: str = "", seed: int = 0
+    study: Study, token: str, source: Source, label: str = "", seed: int = 0, arm: int | None = None
 ) -> Participant:
-    return Participant.objects.create(
+    participant = Participant.objects.create(
         study=study,
         token=token,
         source=source,
         label=label or "P" + "".join(secrets.choice(_LABEL_CHARACTERS) for _ in range(10)),
         seed=seed or new_seed(),
     )
+    if needs_assignment(design := design_of(study)):
+        assign(design, participant, arm)
+    return participant
 
 
 def _take_place(study: Study) -> None:
@@ -104,5 +127,4 @@ def _holders(study: Study) -> QuerySet[Participant]:
 
 
 def _idle(study: Study) -> QuerySet[Participant]:
-    since = timezone.now() - timedelta(seconds=design_of(study).spec.abandon_after)
-    return _holders(study).filter(state=Participant.State.ACTIVE, active_at__lt=since)
+    return _holders(study).filter(is_idle(design_of(study)))

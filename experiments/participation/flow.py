@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import F
@@ -12,10 +12,14 @@ from django.utils import timezone
 
 from experiments.participation.enrolment import check_open, reclaim_place
 from experiments.participation.exclusion import reason_to_exclude, set_excluded
+from experiments.participation.groups import rounds
+from experiments.participation.groups.matching import wait_in_room
 from experiments.participation.inputs import read_all
-from experiments.participation.models import REAL, Participant, Step
-from experiments.participation.plan import plan_for
+from experiments.participation.models import REAL, Group, Participant, Source, Step
+from experiments.participation.plan import Slot, plan_for
 from experiments.participation.stages import STAGES, Reply, Skip, Turn, Wait
+from experiments.participation.stages.compare import Compare
+from experiments.participation.timing import time_values
 from experiments.studies.design import Design, design_of
 from experiments.studies.services import keep_times
 
@@ -24,9 +28,19 @@ _PROGRESS = ("state", "cursor", "finished_at")
 
 @dataclass(frozen=True)
 class Waiting:
-    """Nothing to answer yet. `phrase` is the key of the text that says what for."""
+    """Nothing to answer yet.
+
+    Attributes:
+        phrase: The key of the text that says what for.
+        text: That text, filled in.
+        until: When the wait ends at the latest, if that is known.
+        refresh: After how many seconds to ask again.
+    """
 
     phrase: str
+    text: str
+    until: datetime | None
+    refresh: int
 
 
 @dataclass(frozen=True)
@@ -50,15 +64,18 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     if participant.ended:
         return Finished()
     design = _admitted(participant)
-    if turn := _issued(design, participant):
-        return turn
+    if (step := _step_at_cursor(participant)) and step.is_open(timezone.now()):
+        return Turn(design, participant, step)
+    if design.spec.paced and not step:
+        if wait := _held_back(design, participant, now or timezone.now()):
+            return _waiting(design, wait)
     with transaction.atomic():
-        _lock(participant)
-        return _issued(design, participant) or _advance(design, participant, now or timezone.now())
+        group = _lock(design, participant)
+        return _resume(design, participant, group, now or timezone.now())
 
 
 def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) -> bool:
-    """Answer a step, if it is the current one; says whether it was.
+    """Answer a step, if it is the current one and its time is not up; says whether it was.
 
     Raises `InvalidReply` if what was typed cannot be stored, and `Unavailable` if the study no
     longer has a place for this participant.
@@ -66,17 +83,21 @@ def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) ->
     if participant.ended or sequence != participant.cursor:
         return False
     design = _admitted(participant)
-    if (turn := _issued(design, participant)) is None:
+    if (step := _step_at_cursor(participant)) is None or not step.is_open(timezone.now()):
         return False
-    stage = STAGES[turn.step.stage]
-    reply = stage.record(turn, read_all(stage.inputs(turn), typed, design))
+    turn, stage = Turn(design, participant, step), STAGES[step.stage]
+    values = read_all(stage.inputs(turn), typed, design)
+    reply = stage.record(turn, values)
     with transaction.atomic():
-        _lock(participant)
+        group = _lock(design, participant)
         if participant.state == Participant.State.ACTIVE:
             now = timezone.now()
-            if stored := _store(turn, reply, now):
+            if stored := step.is_open(now) and _store(turn, reply, now):
+                stage.stored(turn, values)
+                if group and step.question_id:
+                    rounds.close_if_answered(design, group, step.sequence)
                 # Issuing the next step in the same commit spares its page a write of its own.
-                _advance(design, participant, now)
+                _advance(design, participant, group, now)
             return stored
     # A moment ago the place went to someone else, or the participant's part ended.
     return submit(participant, sequence, typed)
@@ -90,16 +111,60 @@ def _admitted(participant: Participant) -> Design:
     return design_of(participant.study)
 
 
-def _lock(participant: Participant) -> None:
-    """One request of a participant at a time; the others see what it did."""
-    study = participant.study
+def _lock(design: Design, participant: Participant) -> Group | None:
+    """One request of a participant, or of their group, at a time; the others see what it did.
+
+    Gives the group that sets the pace, with any overdue round closed.
+    """
+    study, key = participant.study, design.spec.paced and participant.group_id
+    group = rounds.locked_group(key) if key else None
     participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
     participant.study = study
+    if group:
+        participant.group = group
+        rounds.keep_time(design, group, timezone.now())
+    return group
 
 
-def _issued(design: Design, participant: Participant) -> Turn | None:
-    step = participant.steps.filter(sequence=participant.cursor, state=Step.State.ISSUED).first()
-    return step and Turn(design, participant, step)
+def _step_at_cursor(participant: Participant) -> Step | None:
+    return participant.steps.filter(sequence=participant.cursor).first()
+
+
+def _waiting(design: Design, wait: Wait) -> Waiting:
+    times = time_values(design, wait.until) if wait.until else {}
+    text = design.words(wait.phrase, **wait.values, **times)
+    return Waiting(wait.phrase, text, wait.until, wait.refresh)
+
+
+def _held_back(design: Design, participant: Participant, now: datetime) -> Wait | None:
+    """Whether others are awaited. Most reloads of a waiting page end here, and write nothing."""
+    plan, cursor = plan_for(design, participant), participant.cursor
+    if cursor >= len(plan) or plan[cursor].question_id is None:
+        return None
+    if participant.group_id is None:
+        return wait_in_room(design, participant, now)
+    group = Group.objects.only("cursor", "deadline").get(pk=participant.group_id)
+    ahead = rounds.round_of(design, cursor, plan[cursor]) > group.cursor
+    return rounds.waiting(design, group) if ahead and not rounds.is_overdue(group, now) else None
+
+
+def _resume(
+    design: Design, participant: Participant, group: Group | None, now: datetime
+) -> Position:
+    """The open step, or else the next. The caller holds the locks."""
+    if participant.ended:
+        return Finished()
+    step = _step_at_cursor(participant)
+    if step is None:
+        return _advance(design, participant, group, now)
+    # A group's steps end only with their round.
+    if step.state == Step.State.ISSUED and (design.spec.paced or step.is_open(timezone.now())):
+        return Turn(design, participant, step)
+    overdue = Step.objects.filter(pk=step.pk, state=Step.State.ISSUED)
+    overdue.update(state=Step.State.TIMED_OUT, ended_at=step.deadline)
+    participant.cursor += 1
+    participant.save(update_fields=["cursor"])
+    return _advance(design, participant, group, now, late=True)
 
 
 def _store(turn: Turn, reply: Reply, now: datetime) -> bool:
@@ -114,7 +179,7 @@ def _store(turn: Turn, reply: Reply, now: datetime) -> bool:
         return False
     participant.cursor += 1
     participant.active_at = now
-    if step.question_id:
+    if step.question_id or step.stage == Compare.name:
         participant.pages += 1
         participant.seconds += (now - step.issued_at).total_seconds()
     if private and turn.question.trap and not turn.question.is_right(reply.value):
@@ -131,12 +196,22 @@ def _store(turn: Turn, reply: Reply, now: datetime) -> bool:
     return True
 
 
-def _advance(design: Design, participant: Participant, now: datetime) -> Position:
-    """Go on to the next page that there is. The caller holds the participant's lock."""
+def _advance(
+    design: Design,
+    participant: Participant,
+    group: Group | None,
+    now: datetime,
+    *,
+    late: bool = False,
+) -> Position:
+    """Go on to the next page that there is. `late` says that the last one's time ran out."""
     if participant.ended:
         return Finished()
     start = participant.cursor
-    position = _next_position(design, participant, now)
+    try:
+        position: Position = _next_turn(design, participant, group, now, late) or Finished()
+    except Wait as wait:
+        position = _waiting(design, wait)
     if isinstance(position, Finished):
         participant.state, participant.finished_at = Participant.State.FINISHED, timezone.now()
         set_excluded(participant, reason_to_exclude(participant, design.spec.exclusion))
@@ -145,21 +220,47 @@ def _advance(design: Design, participant: Participant, now: datetime) -> Positio
     return position
 
 
-def _next_position(design: Design, participant: Participant, now: datetime) -> Position:
+def _next_turn(
+    design: Design, participant: Participant, group: Group | None, now: datetime, late: bool
+) -> Turn | None:
     plan = plan_for(design, participant)
     while participant.cursor < len(plan):
-        slot = plan[participant.cursor]
-        step = Step(participant=participant, sequence=participant.cursor, **slot._asdict())
+        step = _new_step(design, participant, group, plan[participant.cursor])
         turn = Turn(design, participant, step)
-        try:
-            step.shown = STAGES[slot.stage].show(turn, now)
-        except Wait as wait:
-            return Waiting(wait.phrase)
-        except Skip as skip:
-            step.state, step.ended_at = Step.State.SKIPPED, step.issued_at
-            step.shown = {"skipped": str(skip)}
+        if step.state == Step.State.TIMED_OUT:
+            late = True
+        else:
+            try:
+                step.shown = STAGES[step.stage].show(turn, now) | ({"late": True} if late else {})
+            except Skip as skip:
+                step.state, step.ended_at = Step.State.SKIPPED, step.issued_at
+                step.shown = {"skipped": str(skip)}
         step.save(force_insert=True)
         if step.state == Step.State.ISSUED:
             return turn
         participant.cursor += 1
-    return Finished()
+        if group and step.question_id and step.state == Step.State.SKIPPED:
+            rounds.close_if_answered(design, group, step.sequence)
+    return None
+
+
+def _new_step(design: Design, participant: Participant, group: Group | None, slot: Slot) -> Step:
+    """A step with its deadline, or timed out if its round is over. May raise `Wait`."""
+    step = Step(participant=participant, sequence=participant.cursor, **slot._asdict())
+    if slot.question_id is None:
+        return step
+    step.group_id = participant.group_id
+    if group:
+        number = rounds.round_of(design, step.sequence, slot)
+        if number > group.cursor:
+            raise rounds.waiting(design, group)
+        if number < group.cursor:
+            step.state, step.ended_at = Step.State.TIMED_OUT, step.issued_at
+        else:
+            step.deadline = group.deadline
+    elif design.spec.paced:
+        # The waiting room needs the study's lock, which must not be taken after a participant's.
+        raise Wait("wait_for_room", refresh=1)
+    elif design.spec.time_limit and participant.source != Source.SIMULATED:
+        step.deadline = step.issued_at + timedelta(seconds=design.spec.time_limit)
+    return step

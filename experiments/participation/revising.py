@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from experiments.participation.exclusion import apply_rules
-from experiments.participation.models import TRIALS
+from experiments.participation.models import TRIALS, Pool
 from experiments.studies.changes import log_change
 from experiments.studies.database import delete_in_batches
 from experiments.studies.definition import InvalidStudy, StudySpec
@@ -21,13 +21,13 @@ def revise_study(
     store_definition(study=study, spec=spec, by=by, pictures=pictures)
     if any(frozen_changes(before, spec)):
         # Only a draft gets here; its previews and simulated people took a study that is gone.
-        delete_in_batches(study.participants.filter(source__in=TRIALS))
+        _delete_trials(study)
     if spec.exclusion != before.exclusion:
         apply_rules(study)
 
 
 def remove_trials(*, study: Study, by: str) -> None:
-    delete_in_batches(study.participants.filter(source__in=TRIALS))
+    _delete_trials(study)
     study.update()
     log_change(study, by=by, topic="study", text="Removed the previews and the simulated crowd.")
 
@@ -42,6 +42,12 @@ def load_study(*, file: StudyFile, team: Team, by: str, existing: Study | None) 
     except InvalidStudy as error:
         raise file.refusal(error.problems) from error
     return existing
+
+
+def _delete_trials(study: Study) -> None:
+    delete_in_batches(study.participants.filter(source__in=TRIALS))
+    for theirs in (study.groups, study.ideas, study.quotas):
+        delete_in_batches(theirs.exclude(pool=Pool.REAL))
 
 
 def _with_stored_truths(spec: StudySpec, study: Study) -> StudySpec:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import deque
 from dataclasses import dataclass, field
@@ -17,11 +18,14 @@ from aggregation.simulation import Population, Task, Traits
 from aggregation.simulation.population import Person
 from experiments.participation import flow
 from experiments.participation.enrolment import enrol_trial
-from experiments.participation.inputs import Input, OptionInput, PercentInput
+from experiments.participation.groups.rounds import close_round, locked_group
+from experiments.participation.inputs import Input, NumberInput, PercentInput
 from experiments.participation.models import Participant, Source
 from experiments.participation.stages import STAGES, Turn
 from experiments.studies.database import batches, short_write
 from experiments.studies.definition import QuestionSpec
+from experiments.studies.definition.base import LARGEST_NUMBER
+from experiments.studies.design import Design, design_of
 from experiments.studies.models import Study
 from experiments.studies.numbers import decimal_mark
 
@@ -29,6 +33,7 @@ MOST_PARTICIPANTS = 100_000
 # People who are in the study at the same time, and the longest that one transaction runs.
 TOGETHER = 240
 TRANSACTION_SECONDS = 0.04
+ENROLLED_AT_ONCE = 10
 _PAST_EVERY_WAIT = timedelta(days=400)
 
 
@@ -42,13 +47,19 @@ class Actor:
 
     def typed(self, turn: Turn) -> dict[str, str]:
         language = turn.design.spec.language
-        inputs = STAGES[turn.step.stage].inputs(turn)
-        return {i.name: _spelt(i, self._value(turn, i.name), language) for i in inputs}
+        stage = STAGES[turn.step.stage]
+        if turn.step.question_id is None:
+            return stage.simulated(turn)
+        return {i.name: _spelt(i, self._value(turn, i.name), language) for i in stage.inputs(turn)}
 
     def _value(self, turn: Turn, name: str) -> Any:
         task, shown = task_for(turn.question), turn.step.shown
         if name == "confidence":
             return self.person.confidence(task)
+        if name == "reason":
+            return "A simulated reason." if self.person.confidence(task) > 0.7 else ""
+        if name in ("lower", "upper"):
+            return self._end_of_interval(turn.question, 1 if name == "upper" else -1)
         if name == "answer":
             if task.id in self.latest:
                 cue = shown.get("cue", {}).get("value")
@@ -60,6 +71,21 @@ class Actor:
         if name == "predicted_option":
             return max(expected, key=lambda option: expected[option])
         return expected[name.partition(":")[2] or shown["predicted_option"]]
+
+    def _end_of_interval(self, question: QuestionSpec, side: int) -> float:
+        """Further from the answer for the less confident, and within the question's bounds."""
+        answer, (lowest, highest) = self.latest[question.id], question.bounds
+        doubt = 1.1 - self.person.confidence(task_for(question))
+        if question.scale == "log":
+            end = answer * math.exp(side * doubt)
+        elif lowest is not None and highest is not None:
+            end = answer + side * doubt * (highest - lowest) / 3
+        else:
+            end = answer + side * doubt * max(abs(answer), 1)
+        end = float(f"{end:.3g}")
+        if side > 0:
+            return max(answer, min(end, LARGEST_NUMBER if highest is None else highest))
+        return min(answer, max(end, -LARGEST_NUMBER if lowest is None else lowest))
 
 
 def task_for(question: QuestionSpec) -> Task:
@@ -73,7 +99,7 @@ def task_for(question: QuestionSpec) -> Task:
         min=question.min,
         max=question.max,
         trap=question.trap or "",
-        distractors=question.distractors,
+        distractors=tuple(o for o in question.distractors if o in question.options),
     )
 
 
@@ -91,12 +117,22 @@ def simulate_participants(
     population = Population(traits or Traits(), seed)
     latest = study.participants.filter(source=Source.SIMULATED).order_by("label").last()
     first = int(latest.label.removeprefix("sim-")) if latest and not study.imported else 0
-    for indices in batches(range(first, first + count), TOGETHER):
+    design = design_of(study)
+    for indices in batches(range(first, first + count), _together(design)):
         progress("Simulating participants", (indices[0] - first) / count)
-        with short_write():
-            actors = [Actor(population.person(i), _enrolled(study, i, seed)) for i in indices]
-        _take_turns(deque(actors))
+        actors: deque[Actor] = deque()
+        for some in batches(indices, ENROLLED_AT_ONCE):
+            with short_write():
+                actors.extend(Actor(population.person(i), _enrolled(study, i, seed)) for i in some)
+        _take_turns(design, actors)
     study.update()
+
+
+def _together(design: Design) -> int:
+    spec = design.spec
+    if spec.chains:
+        return 1  # Each link needs the last answers of those before it.
+    return TOGETHER - TOGETHER % spec.groups.size if spec.groups else TOGETHER
 
 
 def _enrolled(study: Study, index: int, seed: int) -> Participant:
@@ -105,7 +141,7 @@ def _enrolled(study: Study, index: int, seed: int) -> Participant:
     return enrol_trial(study=study, source=Source.SIMULATED, label=label, seed=own_seed)
 
 
-def _take_turns(actors: deque[Actor]) -> None:
+def _take_turns(design: Design, actors: deque[Actor]) -> None:
     """One page each, round and round, as in a room where everyone starts together."""
     waiting = 0
     while actors:
@@ -115,6 +151,8 @@ def _take_turns(actors: deque[Actor]) -> None:
                 actor = actors.popleft()
                 # If everyone waits, nothing more will arrive: let the time run out.
                 now = timezone.now() + _PAST_EVERY_WAIT if waiting > len(actors) else None
+                if now and design.spec.delphi and actor.participant.group_id:
+                    close_round(design, locked_group(actor.participant.group_id), by="researcher")
                 position = flow.current(actor.participant, now=now)
                 waiting = waiting + 1 if isinstance(position, flow.Waiting) else 0
                 if isinstance(position, Turn):
@@ -124,7 +162,7 @@ def _take_turns(actors: deque[Actor]) -> None:
 
 
 def _spelt(field: Input, value: Any, language: str) -> str:
-    if isinstance(field, OptionInput):
+    if not isinstance(field, NumberInput):
         return str(value)
     text = f"{Decimal(str(value)) * 100}%" if isinstance(field, PercentInput) else str(value)
     return text.replace(".", decimal_mark(language))

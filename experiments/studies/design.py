@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from uuid import UUID
 
 from experiments.studies.database import snapshot
@@ -19,6 +20,8 @@ class Design:
     Attributes:
         spec: The definition as written. An imported study's has no questions.
         questions: By database key and in the file's order, with all that they inherit filled in.
+        variants: The same for each condition, by its name.
+        seed: The recorded seed of the assignment.
         images: By name, without their content.
     """
 
@@ -27,6 +30,21 @@ class Design:
     questions: dict[int, QuestionSpec]
     images: dict[str, Image]
     words: Words
+    variants: dict[str, dict[int, QuestionSpec]]
+    seed: int
+
+    def question(self, key: int, condition: str = "") -> QuestionSpec:
+        return self.variants.get(condition, self.questions)[key]
+
+    @cached_property
+    def has_rounds(self) -> bool:
+        """Whether any question is revised more than once."""
+        return any(question.stages.count("revise") > 1 for question in self.asked())
+
+    def asked(self) -> Iterator[QuestionSpec]:
+        """Every question in every form in which someone may meet it."""
+        for questions in self.variants.values() or [self.questions]:
+            yield from questions.values()
 
 
 def design_of(study: Study) -> Design:
@@ -41,4 +59,13 @@ def design_at(study_id: int, revision: UUID) -> Design:
         images = {image.name: image for image in study.images.defer("content")}
     spec = StudySpec.model_validate({**study.definition, "questions": list(rows.values())})
     questions = dict(zip(rows, map(spec.resolved, spec.questions), strict=True))
-    return Design(study_id, spec, questions, images, Words(spec.language, spec.wording))
+    variants = {
+        condition.name: {
+            key: spec.resolved(question, condition)
+            for key, question in zip(rows, spec.questions, strict=True)
+        }
+        for condition in spec.conditions
+    }
+    seed = study.seed if spec.assignment.seed is None else spec.assignment.seed
+    words = Words(spec.language, spec.wording)
+    return Design(study_id, spec, questions, images, words, variants, seed)

@@ -1,13 +1,17 @@
-"""The social information of a revise page: a source of answers, and a display of them."""
+"""The social information of a revise page: a source of answers, a selection, and a display."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
-from experiments.participation.cues.displays import display
-from experiments.participation.cues.sources import Item, gather
+from experiments.participation.cues.displays import display, feedback
+from experiments.participation.cues.selection import gather
+from experiments.participation.cues.sources import Item
 from experiments.participation.models import Participant, Step
 from experiments.studies.design import Design
+
+_FOR_THE_RECORD = ("source", "steps", "given", "scripted")
 
 
 def cue_for(
@@ -15,21 +19,38 @@ def cue_for(
 ) -> dict[str, Any] | None:
     """The cue exactly as it is to be shown, with its sources; None if there is too little."""
     assert step.question_id is not None
-    question = design.questions[step.question_id]
+    question = design.question(step.question_id, step.condition)
     items = gather(question, participant, step, own)
     if not items:
         return None
-    return {
+    cue = {
         **display(design, question, [item.value for item in items]),
+        **feedback(design, question, items, f"{participant.seed}:{step.sequence}"),
         "source": _source_name(question.social.source, items),
         "basis": _basis(design, items),
         "steps": [item.step for item in items if item.step],
-        "given": [item.value for item in items if not item.step],
+        "given": [item.value for item in items if not item.step and not item.scripted],
     }
+    if scripted := [item.value for item in items if item.scripted]:
+        cue["scripted"] = scripted
+    return cue
+
+
+def public(shown: Mapping[str, Any]) -> dict[str, Any]:
+    """What a step shows, without the sources that are kept for the researchers."""
+    if "cue" not in shown:
+        return dict(shown)
+    cue = {key: value for key, value in shown["cue"].items() if key not in _FOR_THE_RECORD}
+    if "reasons" in cue:
+        written = [reason for reason in cue["reasons"] if reason["text"]]
+        cue["reasons"] = [{"answer": r["answer"], "text": r["text"]} for r in written]
+    return {**shown, "cue": cue}
 
 
 def _source_name(source: str, items: list[Item]) -> str:
-    return "starting" if source == "live" and any(not item.step for item in items) else source
+    if any(item.scripted for item in items):
+        return "scripted"
+    return "starting" if source != "fixed" and any(not item.step for item in items) else source
 
 
 def _basis(design: Design, items: list[Item]) -> list[str]:

@@ -1,61 +1,110 @@
-"""Which answers a cue is made of."""
+"""The answers that a cue may draw on, the latest first. Each source is read by an index."""
 
 from __future__ import annotations
 
-import random
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from experiments.participation.models import Participant, Pool, Source, Step
+from django.db.models import QuerySet
+
+from experiments.participation.models import Participant, Pool, Seat, Source, Step
 from experiments.studies.definition import QuestionSpec
+
+_ESTIMATES = ("answer", "revise")
+_LATEST = ("-ended_at", "-id")
 
 
 class Item(NamedTuple):
-    """One answer: its value, whose it is, and its step unless the researcher gave it."""
+    """One answer: its value, whose it is said to be, and its step if a participant gave it."""
 
     value: str
     origin: str
     step: int | None = None
+    cells: Mapping[str, Any] = {}
+    scripted: bool = False
 
 
-def gather(question: QuestionSpec, participant: Participant, step: Step, own: str) -> list[Item]:
-    """The answers to show, or none if there are too few."""
-    social = question.social
-    given = [Item(_spelt(question, answer), social.origin) for answer in social.answers]
-    live = [] if social.source == "fixed" else _live(question, participant, step)
-    live, given = _usable(question, live), _usable(question, given)
-    if len(live) >= social.min_pool:
-        items = live
-    elif given:
-        random.Random(f"{participant.seed}:{step.sequence}").shuffle(given)
-        items = live + given
-    elif participant.source == Source.PREVIEW:
-        # The researcher must be able to see this page before anyone has answered.
-        items = _usable(question, [Item(own, "example")] * social.min_pool)
-    else:
-        return []
-    return items[: social.list_length] if social.show == "list" else items
+def origin_of_others(question: QuestionSpec, participant: Participant) -> str:
+    if participant.source == Source.SIMULATED:
+        return "simulated"
+    return question.social.source if question.social.source in ("group", "chain") else "others"
 
 
 def _live(question: QuestionSpec, participant: Participant, step: Step) -> list[Item]:
-    """The latest eligible private answers. An index holds just those, so the cost is fixed."""
+    """Eligible private answers."""
     social, simulated = question.social, participant.source == Source.SIMULATED
     pool = Step.objects.filter(
         question=step.question_id, pool=Pool.SIMULATED if simulated else Pool.REAL
     )
-    latest = pool.order_by("-ended_at", "-id").values_list("value", "participant_id", "pk")
-    others = "simulated" if simulated else "others"
+    if step.condition and not social.across_conditions:
+        pool = pool.filter(condition=step.condition)
+    return _items(question, participant, pool, own="own", cells=social.select == "confident")
+
+
+def _group(question: QuestionSpec, participant: Participant, step: Step) -> list[Item]:
+    """What one's group, or one's neighbours in it, answered in the round that has just ended."""
+    answers = _in_group(step).filter(round=step.round - 1, state=Step.State.ANSWERED)
+    assert participant.group is not None
+    if edges := participant.group.networks.get(step.condition):
+        seats = Seat.objects.filter(group=step.group_id).values_list("participant", "number")
+        numbers = dict(seats)
+        near = {seat for edge in edges if numbers[participant.pk] in edge for seat in edge}
+        answers = answers.filter(participant__in=[k for k, n in numbers.items() if n in near])
+    items = _items(question, participant, answers, own="own_latest", cells=True)
+    return items if any(item.origin != "own_latest" for item in items) else []
+
+
+def _chain(question: QuestionSpec, participant: Participant, step: Step) -> list[Item]:
+    """The last answer of each earlier link, which for one who saw no cue is their first."""
+    social = question.social
+    if participant.source == Source.PREVIEW:
+        return []
+    ended = _in_group(step).filter(round=(question.rounds or 2) - 1, ended_at__isnull=False)
+    links = list(ended.order_by(*_LATEST).values_list("participant", flat=True)[: social.max_pool])
+    answers = Step.objects.filter(
+        participant__in=links,
+        question=step.question_id,
+        stage__in=_ESTIMATES,
+        state=Step.State.ANSWERED,
+    ).order_by("sequence")
+    origin = origin_of_others(question, participant)
+    last = {
+        author: Item(value, origin, key, cells)
+        for author, value, key, cells in answers.values_list("participant", "value", "pk", "cells")
+    }
+    return [last[link] for link in links if link in last]
+
+
+SOURCES: dict[str, Callable[[QuestionSpec, Participant, Step], list[Item]]] = {
+    "live": _live,
+    "group": _group,
+    "chain": _chain,
+    "fixed": lambda *_: [],
+}
+
+
+def _in_group(step: Step) -> QuerySet[Step]:
+    return Step.objects.filter(
+        group=step.group_id,
+        question=step.question_id,
+        stage__in=_ESTIMATES,
+        participant__excluded="",
+    )
+
+
+def _items(
+    question: QuestionSpec,
+    participant: Participant,
+    answers: QuerySet[Step],
+    *,
+    own: str,
+    cells: bool,
+) -> list[Item]:
+    social, others = question.social, origin_of_others(question, participant)
+    columns = ("participant_id", "value", "pk", *(["cells"] if cells else []))
+    latest = answers.order_by(*_LATEST).values_list(*columns)[: social.max_pool + 1]
     return [
-        Item(value, "own" if author == participant.pk else others, pk)
-        for value, author, pk in latest[: social.max_pool + 1]
+        Item(value, own if author == participant.pk else others, *rest)
+        for author, value, *rest in latest
         if social.include_self or author != participant.pk
     ][: social.max_pool]
-
-
-def _usable(question: QuestionSpec, items: list[Item]) -> list[Item]:
-    if question.social.show != "geometric_mean":
-        return items
-    return [item for item in items if float(item.value) > 0]
-
-
-def _spelt(question: QuestionSpec, answer: str) -> str:
-    return answer if question.kind == "choice" else str(float(answer))

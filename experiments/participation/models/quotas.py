@@ -36,6 +36,8 @@ class Workload(models.Model):
     participant = models.OneToOneField(Participant, models.CASCADE, related_name="workload")
     counted = models.JSONField(default=list)
     basis = models.CharField(max_length=10, choices=Basis, default=Basis.PROMISED)
+    # The participant's `changes` when their answers were last counted.
+    changes = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return f"Workload of participant {self.participant_id}"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from experiments.participation.inputs import Input, PercentInput, input_like_answer
+from experiments.participation.inputs import Input
 from experiments.participation.stages.base import Reply, Stage, Turn
+from experiments.participation.stages.estimating import details_of, estimate_inputs
 
 
 class Answer(Stage):
@@ -14,15 +15,9 @@ class Answer(Stage):
     private = True
 
     def inputs(self, turn: Turn) -> list[Input]:
-        words = turn.design.words
-        label = words["your_answer"]
-        fields = [
-            input_like_answer(turn.design, turn.question, turn.options, name="answer", label=label)
-        ]
-        if turn.question.confidence:
-            label, hint = words["confidence"], words["hint_confidence"]
-            fields.append(PercentInput(name="confidence", label=label, hint=hint))
-        return fields
+        label = turn.design.words["your_answer"]
+        return estimate_inputs(turn, label, confidence=bool(turn.question.confidence))
 
     def record(self, turn: Turn, values: Mapping[str, Any]) -> Reply:
-        return Reply(str(values["answer"]), values)
+        cells = {"answer": values["answer"], **details_of(turn, values)}
+        return Reply(str(values["answer"]), cells)

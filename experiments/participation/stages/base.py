@@ -21,9 +21,11 @@ class Skip(Exception):
 class Wait(Exception):
     """The stage cannot be shown yet. `phrase` is the key of the text that says what for."""
 
-    def __init__(self, phrase: str) -> None:
+    def __init__(
+        self, phrase: str, *, until: datetime | None = None, refresh: int = 2, **values: object
+    ) -> None:
         super().__init__(phrase)
-        self.phrase = phrase
+        self.phrase, self.until, self.refresh, self.values = phrase, until, refresh, values
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Turn:
     @property
     def question(self) -> QuestionSpec:
         assert self.step.question_id is not None
-        return self.design.questions[self.step.question_id]
+        return self.design.question(self.step.question_id, self.step.condition)
 
     @property
     def options(self) -> Sequence[str]:
@@ -86,3 +88,10 @@ class Stage:
     def record(self, turn: Turn, values: Mapping[str, Any]) -> Reply:
         """What to store of the fields' values. May raise `InvalidReply`."""
         return Reply()
+
+    def simulated(self, turn: Turn) -> dict[str, str]:
+        """What a simulated person types on a page that is not a question's."""
+        return {}
+
+    def stored(self, turn: Turn, values: Mapping[str, Any]) -> None:
+        """Write what else follows from an accepted answer, in the same commit."""

@@ -13,7 +13,8 @@ from experiments.participation.inputs import (
     PercentInput,
     input_like_answer,
 )
-from experiments.participation.stages.base import Reply, Stage, Turn
+from experiments.participation.models import Step
+from experiments.participation.stages.base import Reply, Skip, Stage, Turn
 from experiments.studies.numbers import show_percentage
 
 # Three times 33% must pass.
@@ -25,8 +26,12 @@ class Predict(Stage):
 
     def show(self, turn: Turn, now: datetime) -> dict[str, Any]:
         shown, question = super().show(turn, now), turn.question
+        if turn.design.spec.paced or turn.design.spec.time_limit:
+            own = turn.participant.steps.filter(question=turn.step.question_id)
+            if not own.filter(state=Step.State.ANSWERED).exists():
+                raise Skip("no first answer")
         if question.kind == "choice" and question.predict == "share":
-            if len(question.options) == 2:
+            if len(self._all_options(turn)) == 2:
                 shown["predicted_option"] = question.positive or question.options[0]
             else:
                 shown["every_share"] = True
@@ -54,6 +59,12 @@ class Predict(Stage):
                 raise InvalidReply(
                     {next(iter(values)): turn.design.words("error_sum", total=typed)}
                 )
-            return Reply(cells={name: round(share / total, 12) for name, share in values.items()})
+            # Nobody can pick an option that this condition hides.
+            names = [f"predicted:{option}" for option in self._all_options(turn)]
+            return Reply(cells={name: round(values.get(name, 0) / total, 12) for name in names})
         cells = {key: shown[key] for key in ("predicted_option",) if key in shown}
         return Reply(str(next(iter(values.values()))), {**values, **cells})
+
+    def _all_options(self, turn: Turn) -> tuple[str, ...]:
+        assert turn.step.question_id is not None
+        return turn.design.questions[turn.step.question_id].options

@@ -25,10 +25,25 @@ PROTOCOL_HELP = (
     "Private: one answer. Resistant: answer, see what others said, revise. Surprisingly popular: "
     "answer, then predict the others. Combined: answer, predict, revise."
 )
+MOST_ROUNDS = 20
+ROUNDS_HELP = "How many times a question is answered, the first included, if its protocol revises."
+INTERVAL_HELP = (
+    "With each number or probability, ask for a range that holds the truth with this chance in "
+    "percent, such as 90."
+)
+REASONS_HELP = "An optional text with each answer. A group or panel reads them, without names."
 ONLY_FOR = {
     "number": ("unit", "min", "max", "scale", "tolerance"),
     "choice": ("options", "shuffle_options", "distractors", "positive", "predict"),
 }
+
+
+class Variant(Section):
+    """A question as it is in one condition."""
+
+    condition: Line = Field(title="Condition", description="The name of one of the study's.")
+    text: Markdown = Field(default="", title="Question", description="In place of the usual text.")
+    social: Social = Field(default=Social(), title="Social information")
 
 
 class QuestionSpec(Section):
@@ -100,11 +115,28 @@ class QuestionSpec(Section):
     confidence: bool | None = Field(
         default=None, title="Ask for confidence", description="As a percentage, with the answer."
     )
+    rounds: int | None = Field(
+        default=None, ge=2, le=MOST_ROUNDS, title="Rounds", description=ROUNDS_HELP
+    )
+    interval: int | None = Field(
+        default=None,
+        ge=0,
+        le=99,
+        title="Ask for an interval",
+        description=f"{INTERVAL_HELP} 0 asks for none.",
+    )
+    reasons: bool | None = Field(default=None, title="Ask for reasons", description=REASONS_HELP)
     social: Social = Field(default=Social(), title="Social information")
+    variants: tuple[Variant, ...] = Field(default=(), max_length=20, title="In one condition")
 
     @property
     def stages(self) -> tuple[str, ...]:
-        return PROTOCOLS[self.protocol or "private"]
+        stages = PROTOCOLS[self.protocol or "private"]
+        return stages + ("revise",) * ((self.rounds or 2) - 2) if "revise" in stages else stages
+
+    @property
+    def shows_cue(self) -> bool:
+        return "revise" in self.stages and self.social.show != "none"
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:
@@ -131,18 +163,23 @@ class QuestionSpec(Section):
             yield from self.answer_problems(("truth",), self.truth)
         elif self.trap:
             yield Problem(("trap",), "A trap needs a truth, or nobody can pass or fail it.")
-        for index, answer in enumerate(self.social.answers):
-            yield from self.answer_problems(("social", "answers", index), answer)
-        if "show" in self.social.model_fields_set:
-            unsuited = AVERAGES if self.kind == "choice" else ("shares",)
-            if self.social.show in unsuited:
-                reason = f"A {self.kind} question cannot be shown as “{self.social.show}”."
-                yield Problem(("social", "show"), reason)
+        yield from self._social_problems(("social",), self.social)
+        for index, variant in enumerate(self.variants):
+            yield from self._social_problems(("variants", index, "social"), variant.social)
+
+    def _social_problems(self, path: Path, social: Social) -> Iterator[Problem]:
+        for key in ("answers", "scripted"):
+            for index, answer in enumerate(getattr(social, key)):
+                yield from self.answer_problems((*path, key, index), answer)
+        unsuited = AVERAGES if self.kind == "choice" else ("shares",)
+        if "show" in social.model_fields_set and social.show in unsuited:
+            reason = f"A {self.kind} question cannot be shown as “{social.show}”."
+            yield Problem((*path, "show"), reason)
 
     def cue_problems(self) -> Iterator[Problem]:
         """The faults that show only once the study's defaults are filled in."""
         social = self.social
-        if "revise" not in self.stages or social.show == "none":
+        if not self.shows_cue:
             return
         if social.source == "fixed" and not social.answers:
             yield Problem(("social",), "A fixed pool needs this question's “answers” in “social”.")

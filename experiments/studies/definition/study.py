@@ -14,9 +14,22 @@ from pydantic import AfterValidator, Field, StringConstraints
 from experiments.studies.definition.analysis import Analysis, Exclusion
 from experiments.studies.definition.base import Line, Markdown, Section
 from experiments.studies.definition.bonus import Bonus
+from experiments.studies.definition.conditions import MOST_CONDITIONS, Condition
+from experiments.studies.definition.designs import (
+    Assignment,
+    Delphi,
+    Groups,
+    Network,
+    Sampling,
+    Wiki,
+)
 from experiments.studies.definition.problems import Problem, suggestion
 from experiments.studies.definition.question import (
+    INTERVAL_HELP,
+    MOST_ROUNDS,
     PROTOCOL_HELP,
+    REASONS_HELP,
+    ROUNDS_HELP,
     Prediction,
     Protocol,
     QuestionSpec,
@@ -28,6 +41,7 @@ from experiments.studies.wording import catalogue, placeholders
 
 FORMAT = 1
 MOST_QUESTIONS = 10_000
+ROUND_SECONDS = 120
 
 
 def check_slug(slug: str) -> str:
@@ -63,6 +77,8 @@ def _plausible(moment: datetime) -> datetime:
 
 
 Moment = Annotated[datetime, AfterValidator(_plausible)]
+
+_NO_CONDITION = Condition.model_construct(name="")
 
 
 class StudySpec(Section):
@@ -104,6 +120,19 @@ class StudySpec(Section):
     confidence: bool = Field(
         default=False, title="Ask for confidence", description="As a percentage, with each answer."
     )
+    rounds: int = Field(default=2, ge=2, le=MOST_ROUNDS, title="Rounds", description=ROUNDS_HELP)
+    interval: int | None = Field(
+        default=None, ge=1, le=99, title="Ask for an interval", description=INTERVAL_HELP
+    )
+    reasons: bool = Field(default=False, title="Ask for reasons", description=REASONS_HELP)
+    time_limit: int | None = Field(
+        default=None,
+        ge=1,
+        le=86_400,
+        title="Time limit (seconds)",
+        description="For each page of a question; a later answer is not stored. There is none by "
+        f"default, except in live groups, where it is {ROUND_SECONDS}.",
+    )
     order: Literal["private_first", "by_question"] = Field(
         default="private_first",
         title="Order",
@@ -116,6 +145,23 @@ class StudySpec(Section):
         description="Each participant gets an order of their own.",
     )
     social: Social = Field(default=Social(), title="Social information")
+    chains: int | None = Field(
+        default=None,
+        ge=1,
+        le=1000,
+        title="Chains",
+        description="Each person joins one of this many chains in their condition, and sees only "
+        "answers from that chain.",
+    )
+    conditions: tuple[Condition, ...] = Field(
+        default=(), max_length=MOST_CONDITIONS, title="Conditions"
+    )
+    assignment: Assignment = Field(default=Assignment(), title="Assignment")
+    groups: Groups | None = Field(default=None, title="Live groups")
+    network: Network | None = Field(default=None, title="Network")
+    delphi: Delphi | None = Field(default=None, title="Delphi panel")
+    sampling: Sampling | None = Field(default=None, title="Large question sets")
+    wiki: Wiki | None = Field(default=None, title="Wiki survey")
     capacity: int | None = Field(
         default=None,
         ge=1,
@@ -152,23 +198,59 @@ class StudySpec(Section):
         default=(), max_length=MOST_QUESTIONS, title="Questions"
     )
 
-    def resolved(self, question: QuestionSpec) -> QuestionSpec:
-        """A question with everything that it inherits from the study filled in."""
-        social = self.social.overridden_by(question.social)
-        if question.kind == "choice" and social.show in AVERAGES:
-            social = social.model_copy(update={"show": "shares"})
-        elif question.kind != "choice" and social.show == "shares":
-            social = social.model_copy(update={"show": "median"})
+    @property
+    def asks_something(self) -> bool:
+        return bool(self.questions or self.wiki)
+
+    @property
+    def paced(self) -> bool:
+        """People answer in rounds, and go on together."""
+        return bool(self.groups or self.delphi)
+
+    @property
+    def page_seconds(self) -> int | None:
+        return self.time_limit or (ROUND_SECONDS if self.groups else None)
+
+    def resolved(self, question: QuestionSpec, condition: Condition | None = None) -> QuestionSpec:
+        """A question with everything that it inherits from the study and a condition filled in."""
+        condition = condition or _NO_CONDITION
+        social = self.social.overridden_by(condition.social).overridden_by(question.social)
+        text, options = question.text, question.options
+        for variant in question.variants:
+            if variant.condition == condition.name:
+                text, social = variant.text or text, social.overridden_by(variant.social)
+        if condition.hide_distractors:
+            options = tuple(option for option in options if option not in question.distractors)
+        interval = self.interval if question.interval is None else question.interval
         asks_confidence = self.confidence if question.confidence is None else question.confidence
         return question.model_copy(
             update={
-                "protocol": question.protocol or self.protocol,
+                "text": text,
+                "options": options,
+                "protocol": question.protocol or condition.protocol or self.protocol,
+                "rounds": question.rounds or condition.rounds or self.rounds,
                 "predict": question.predict or self.predict,
                 "confidence": asks_confidence,
+                "interval": None if question.kind == "choice" else interval or None,
+                "reasons": self.reasons if question.reasons is None else question.reasons,
                 "scale": question.scale or question.default_scale,
-                "social": social,
+                "social": self._suited(social, question),
             }
         )
+
+    def _suited(self, social: Social, question: QuestionSpec) -> Social:
+        changes: dict[str, object] = {}
+        if question.kind == "choice" and social.show in AVERAGES:
+            changes["show"] = "shares"
+        elif question.kind != "choice" and social.show == "shares":
+            changes["show"] = "median"
+        if social.source != "fixed" and (self.paced or self.chains):
+            changes |= {"source": "group" if self.paced else "chain", "min_pool": 1}
+        elif social.advisers:
+            changes["min_pool"] = social.advisers
+        if "min_pool" in social.model_fields_set:
+            changes.pop("min_pool", None)
+        return social.model_copy(update=changes) if changes else social
 
     def moment(self, when: datetime | None) -> datetime | None:
         """A time of this study, with its zone."""
@@ -177,6 +259,8 @@ class StudySpec(Section):
     def problems(self) -> Iterator[Problem]:
         if self.social.answers:
             yield Problem(("social", "answers"), "Given answers belong in a question's “social”.")
+        if self.social.scripted:
+            yield Problem(("social", "scripted"), "These belong in a question's “social”.")
         opens, closes = self.moment(self.opens), self.moment(self.closes)
         if opens and closes and closes <= opens:
             yield Problem(("closes",), "The study would close before it opens.")

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from experiments.studies.definition.base import Section
+from experiments.studies.definition.coherence import design_problems
 from experiments.studies.definition.problems import InvalidStudy, Path, Problem, suggestion
 from experiments.studies.definition.question import QuestionSpec
 from experiments.studies.definition.study import MOST_QUESTIONS, StudySpec
@@ -52,7 +53,7 @@ def validate(data: Any, *, images: Collection[str] = ()) -> StudySpec:
         found: list[Problem] = []
         if question := _sound_part(QuestionSpec, entry, found):
             questions.append(question)
-            if not found:
+            if not found and not study.conditions:
                 found.extend(study.resolved(question).cue_problems())
             if question.image and question.image not in images:
                 found.append(Problem(("image",), f"The image “{question.image}” was not found."))
@@ -68,6 +69,7 @@ def validate(data: Any, *, images: Collection[str] = ()) -> StudySpec:
 
 
 def _misfits(study: StudySpec) -> Iterator[Problem]:
+    yield from design_problems(study)
     for key, value in study:
         if isinstance(value, Section):
             yield from (problem.under(key) for problem in value.problems_within(study))

@@ -1,0 +1,44 @@
+"""Block randomisation that makes up for those who leave."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from experiments.participation.models import REAL, Participant, Pool, Source
+from experiments.studies.design import Design
+
+SOURCES = {Pool.REAL: REAL, Pool.SIMULATED: (Source.SIMULATED,), Pool.PREVIEW: (Source.PREVIEW,)}
+
+
+def shuffled(count: int, seed: object) -> list[int]:
+    """The numbers below `count` in an order that is the same in every version of Python."""
+    chance = random.Random(str(seed))
+    return sorted(range(count), key=lambda _: chance.random())
+
+
+def next_arm(arms: int, holding: Mapping[int, int], seed: object) -> int:
+    """The arm with the fewest; among equals, the first in their block's random order.
+
+    While nobody leaves, each run of `arms` assignments is a random permutation of the arms.
+    """
+    block = min(holding.get(arm, 0) for arm in range(arms))
+    return next(arm for arm in shuffled(arms, f"{seed}:{block}") if holding.get(arm, 0) == block)
+
+
+def is_idle(design: Design, prefix: str = "") -> Q:
+    """Matches those who seem to have left. `prefix` leads to them from another model."""
+    since = timezone.now() - timedelta(seconds=design.spec.abandon_after)
+    idle = Q(**{f"{prefix}state": Participant.State.ACTIVE, f"{prefix}active_at__lt": since})
+    # Panellists are silent for days between rounds.
+    return idle & Q(**{f"{prefix}pages": 0}) if design.spec.delphi else idle
+
+
+def takes_part(design: Design, prefix: str = "") -> Q:
+    """Matches those who have finished or still may, and whose answers count."""
+    states = (Participant.State.ACTIVE, Participant.State.FINISHED)
+    return Q(**{f"{prefix}state__in": states, f"{prefix}excluded": ""}) & ~is_idle(design, prefix)

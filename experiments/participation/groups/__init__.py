@@ -1,0 +1,1 @@
+"""People who go through a study together: live groups and Delphi panels."""

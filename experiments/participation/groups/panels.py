@@ -1,0 +1,70 @@
+"""Delphi panels: one for each condition, whose rounds the calendar or a researcher closes."""
+
+from __future__ import annotations
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from aggregation.errors import InputError
+from experiments.participation.groups.rounds import (
+    close_round,
+    deadline_from,
+    is_overdue,
+    keep_time,
+)
+from experiments.participation.models import Group, Pool
+from experiments.studies.changes import log_change
+from experiments.studies.design import Design, design_of
+from experiments.studies.models import Study
+from experiments.studies.services import locked
+
+
+def panels_to_join(design: Design, pool: Pool) -> list[Group]:
+    """By arm, the panels in their first round. The caller holds the study's lock."""
+    panels = _panels(design, pool)
+    # Each simulated crowd gets panels of its own, but real people only ever have one set.
+    if starting := list(panels if pool == Pool.REAL else panels.filter(cursor=0)):
+        return starting
+    earlier, deadline = panels.count(), deadline_from(design, pool, timezone.now())
+    return Group.objects.bulk_create(
+        Group(
+            study_id=design.study_id,
+            pool=pool,
+            label=f"panel-{earlier + arm + 1}",
+            arm=arm,
+            deadline=deadline,
+        )
+        for arm in range(len(design.spec.conditions) or 1)
+    )
+
+
+def is_under_way(design: Design) -> bool:
+    """Whether the first round is over, after which nobody can give a private answer."""
+    now = timezone.now()
+    return any(panel.cursor or is_overdue(panel, now) for panel in _panels(design, Pool.REAL))
+
+
+@transaction.atomic
+def current_panels(design: Design, pool: Pool) -> list[Group]:
+    """The panels, brought up to date with the calendar and locked until the commit."""
+    panels = list(_panels(design, pool).select_for_update(no_key=True))
+    for panel in panels:
+        keep_time(design, panel, timezone.now())
+    return panels
+
+
+@transaction.atomic
+def close_panel_round(*, study: Study, number: int, by: str) -> None:
+    """A researcher ends the round with this number, counted from 1, for every panel."""
+    design = design_of(locked(study))
+    panels = current_panels(design, Pool.REAL) if design.spec.delphi else []
+    if not (due := [p for p in panels if p.cursor == number - 1 and not p.finished_at]):
+        raise InputError(f"Round {number} is not open.")
+    for panel in due:
+        close_round(design, panel, by="researcher")
+    log_change(study, by=by, topic="round", text=f"Closed round {number}.")
+
+
+def _panels(design: Design, pool: Pool) -> QuerySet[Group]:
+    return Group.objects.filter(study=design.study_id, pool=pool).order_by("pk")
