@@ -124,11 +124,14 @@ class Column:
         return Column(self.name, lookup(recoded, codes), list(compress(self.texts, used.tolist())))
 
     def sorted(self) -> Column:
-        """The same cells, with codes that do not depend on the order of the rows."""
-        order = sorted(range(len(self.texts)), key=self.texts.__getitem__)
+        """The same cells, with codes that do not depend on the order of the rows: p2, then p10."""
+        texts = self.texts
+        order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.intp)
+        lengths = np.fromiter(map(len, texts), dtype=np.intp, count=len(texts))
+        order = order[np.argsort(lengths[order], kind="stable")]
         rank = np.full(len(order) + 1, -1, dtype=np.int32)
         rank[order] = np.arange(len(order))
-        return Column(self.name, lookup(rank, self.codes), sorted(self.texts))
+        return Column(self.name, lookup(rank, self.codes), text_array(texts)[order].tolist())
 
     def where(self, test: Callable[[str], object]) -> Flags:
         """The rows whose text passes a test. Blank cells do not."""
@@ -159,7 +162,9 @@ class NumberColumn(Column):
 
     @property
     def filled(self) -> Flags:
-        return self.numbers == self.numbers
+        if self.numbers.dtype.kind == "f":
+            return ~np.isnan(self.numbers)
+        return np.ones(len(self), dtype=bool)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -88,8 +88,6 @@ def declare(questions: Sheet | None, asked: Column) -> tuple[Declared, Ints]:
         options=_lists(sheet, "options"),
         distractors=_lists(sheet, "distractors"),
     )
-    untestable = (declared.trap != UNDECLARED) & ~sheet["truth"].filled
-    sheet.refuse(untestable, sheet["trap"], "needs a truth.")
     return declared, codes
 
 

@@ -15,7 +15,13 @@ from aggregation.table.column import Column, Texts, text_array
 from aggregation.table.declared import UNDECLARED, Declared, Lists
 from aggregation.table.headers import LIKE_ANSWER, SHARE
 from aggregation.table.numerals import says_no_value
-from aggregation.table.option_sets import distinct, in_natural_order, infer_option_sets, label_key
+from aggregation.table.option_sets import (
+    distinct,
+    distinct_pairs,
+    in_natural_order,
+    infer_option_sets,
+    label_key,
+)
 from aggregation.table.sheet import Sheet
 from aggregation.table.wording import counted, listed, quoted
 
@@ -182,15 +188,17 @@ def _inferred(
     rows = usable if undeclared.all() else usable & undeclared[question]
     mentions = _mentions(sheet, question, rows, declared, undeclared, shares)
     spelling = _spellings([column for _, column in mentions], notes)
+    if "NA" in spelling:
+        notes.append("NA was taken as an option. If it means no answer, list the options.")
     labels = in_natural_order(set(spelling.values()))
     code_of = {label: code for code, label in enumerate(labels)}
-    size, found = len(undeclared) * len(labels), []
+    shape, found = (len(undeclared), len(labels)), []
     for whose, column in mentions:
         codes = np.array([code_of[spelling[text]] for text in column.texts], dtype=np.int32)
-        keys = np.multiply(whose, len(labels), dtype=np.int64)
-        keys += lookup(codes, column.codes)
-        found.append(distinct(keys, size))
-    pairs = found[0] if len(found) == 1 else distinct(np.concatenate(found), size)
+        found.append(
+            distinct_pairs(whose, lookup(codes, column.codes), shape).astype(np.int64, copy=False)
+        )
+    pairs = found[0] if len(found) == 1 else distinct(np.concatenate(found), shape[0] * shape[1])
     binary = np.zeros(len(undeclared), dtype=bool)
     if "predicted" in shares:
         binary[question[rows & ~np.isnan(shares["predicted"])]] = True

@@ -10,6 +10,7 @@ import numpy as np
 
 from aggregation.crowd import Flags, Ints
 from aggregation.table import limits
+from aggregation.table.coding import blocks
 from aggregation.table.declared import Lists
 
 _FEW_LABELS = 6
@@ -43,8 +44,17 @@ def distinct(keys: Ints, size: int) -> Ints:
         keys = np.sort(keys)
         return keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
     seen = np.zeros(size, dtype=bool)
-    seen[keys] = True
+    for block in blocks(len(keys)):
+        seen[keys[block]] = True
     return np.flatnonzero(seen)
+
+
+def distinct_pairs(first: Ints, second: Ints, shape: tuple[int, int]) -> Ints:
+    """`distinct` for keys `first * shape[1] + second`."""
+    size = shape[0] * shape[1]
+    keys = np.multiply(first, shape[1], dtype=np.int32 if size < 2**31 else np.int64)
+    keys += second
+    return distinct(keys, size)
 
 
 def infer_option_sets(question: Ints, label: Ints, labels: list[str], binary: Flags) -> Lists:

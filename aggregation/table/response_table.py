@@ -46,6 +46,7 @@ class ResponseTable:
             sheet, question, usable, declared, kind == CHOICE, numbers, notes
         )
         labels = self._labels.columns
+        self._check_traps()
 
         answered = np.zeros(len(sheet), dtype=bool)
         if "answer" in numbers:
@@ -235,6 +236,13 @@ class ResponseTable:
         unchecked = choice & (positions < 0) & (self._sheet["excluded"].filled | (name == "cue"))
         options = np.where(unchecked, self._sheet[name].strings(None), options)
         return options if numbers is None else np.where(choice, options, numbers.astype(object))
+
+    def _check_traps(self) -> None:
+        if (trap := self._declared.trap != UNDECLARED).any():
+            known = (self._labels.truth >= 0) | self._labels.truth_unlisted
+            known |= ~np.isnan(self._quantities.truth)
+            sheet = self._declared.sheet
+            sheet.refuse(trap & ~known, sheet["trap"], "needs a truth.")
 
     def _attention_notes(self) -> list[str]:
         if not (trap := self._declared.trap == ATTENTION).any():

@@ -42,8 +42,9 @@ def eligible(sheet: Sheet, notes: list[str]) -> Flags:
 
 def canonical_order(question: Ints, participant: Ints) -> tuple[Ints, Flags]:
     """Rows by question and then participant, and in that order which repeat the one before."""
-    if not len(question):
-        return np.zeros(0, dtype=np.int32), np.zeros(0, dtype=bool)
+    later = (question[1:] == question[:-1]) & (participant[1:] > participant[:-1])
+    if (later | (question[1:] > question[:-1])).all():
+        return np.arange(len(question), dtype=np.int32), np.zeros(len(question), dtype=bool)
     people, row_bits = int(participant.max()) + 1, len(question).bit_length()
     key = np.multiply(question, people, dtype=np.int64)
     key += participant

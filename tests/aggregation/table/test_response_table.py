@@ -131,6 +131,7 @@ def test_lists_as_typed(text, labels):
         (responses("ab"), questions(options="a|a"), "names an option twice"),
         (responses("ab"), questions(kind="nmber"), "kind 'nmber'.*not number, choice"),
         (responses("ab"), questions(trap="attention"), "needs a truth"),
+        (responses([1.5]), questions(trap="knowledge", truth="NA"), "needs a truth"),
         (responses("ab"), questions("q", "q", truth=["a", "b"]), "row 2.*differs from row 1"),
         (responses("ab", predicted=0.5), None, "share, but of which option"),
         (responses([0.5]), questions(kind="probability", truth=2), "truth '2'"),
