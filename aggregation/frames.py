@@ -10,6 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 
+def repeated(text: str | None, count: int) -> NDArray[np.object_]:
+    """One text many times. `np.full` would make a copy of it for each."""
+    texts = np.empty(count, dtype=object)
+    texts.fill(text)
+    return texts
+
+
 def frame_of(columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
     """A DataFrame of arrays of one length, which it neither copies nor scans for a text dtype."""
     index = pd.RangeIndex(len(next(iter(columns.values()))))

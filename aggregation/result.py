@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Flags, Ints
 from aggregation.estimates import Estimates
-from aggregation.frames import frame_of, stacked
+from aggregation.frames import frame_of, repeated, stacked
 
 COLUMNS = ["question", "method", "estimate", "lower", "upper", "n", "status", "tied", "note"]
 
@@ -88,15 +88,9 @@ def _tie_texts(crowd: Crowd, winners: Flags, ties: Ints) -> NDArray[np.object_]:
     ]
 
 
-def _repeated(text: str, count: int) -> NDArray[np.object_]:
-    texts = np.empty(count, dtype=object)
-    texts.fill(text)
-    return texts
-
-
 def _estimate_rows(part: Part) -> pd.DataFrame:
     crowd, found, count = part.crowd, part.estimates, part.crowd.n_questions
-    status, tied = _repeated("ok", count), _repeated("", count)
+    status, tied = repeated("ok", count), repeated("", count)
     details = dict(found.details)
     if found.fallback is not None:
         status[found.fallback] = "fallback"
@@ -116,14 +110,14 @@ def _estimate_rows(part: Part) -> pd.DataFrame:
             details = {"probability": chance, **details}
     columns = {
         "question": crowd.questions["question"].to_numpy(dtype=object),
-        "method": _repeated(part.method, count),
+        "method": repeated(part.method, count),
         "estimate": estimate,
         "lower": np.full(count, np.nan) if found.lower is None else found.lower,
         "upper": np.full(count, np.nan) if found.upper is None else found.upper,
         "n": np.asarray(found.n, dtype=np.int64),
         "status": status,
         "tied": tied,
-        "note": _repeated(found.note, count) if isinstance(found.note, str) else found.note,
+        "note": repeated(found.note, count) if isinstance(found.note, str) else found.note,
         **details,
     }
     if not part.shown.all():

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aggregation.crowd import Flags, Ints
+from aggregation.frames import repeated
 from aggregation.table.coding import factorize, lookup
 from aggregation.writing import as_text
 
@@ -141,6 +142,8 @@ class Column:
         return Column.merging(self.name, self.codes, list(map(rewrite, self.texts)))
 
     def strings(self, blank: str | None = "") -> Texts:
+        if not self.texts:
+            return repeated(blank, len(self))
         return lookup(text_array([*self.texts, blank]), self.codes)
 
 

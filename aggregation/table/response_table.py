@@ -148,15 +148,21 @@ class ResponseTable:
         wanted = (self._kind == KINDS.index(kind)) & (declared.trap != ATTENTION)
         counts = self._counts if wanted.all() else self._counts & wanted[self._question]
         taken = self._order if counts.all() else self._order[counts[self._order]]
-        question = lookup(self._question, taken)
+        as_given = len(taken) == len(counts) and bool((taken[1:] > taken[:-1]).all())
+
+        def picked(values: NDArray[Any]) -> NDArray[Any]:
+            return values if as_given else lookup(values, taken)
+
+        question = picked(self._question)
         if not wanted.all():
             question = (np.cumsum(wanted, dtype=np.int32) - 1)[question]
         people = self._sheet["participant"]
         if len(taken) == len(people):
-            people = Column(people.name, lookup(people.codes, taken), people.texts)
+            people = Column(people.name, picked(people.codes), people.texts)
         else:
             people = people.take(taken)
-        columns = self._crowd_columns(kind, taken)
+        columns = {name: picked(values) for name, values in self._values(kind).items()}
+        columns |= self._design(taken)
         answer = columns.pop("answer", np.zeros(0, dtype=np.int32 if kind == "choice" else float))
         described = {
             "question": declared.ids if wanted.all() else declared.ids[wanted],
@@ -190,7 +196,7 @@ class ResponseTable:
         )  # fmt: skip
         return replace(crowd, columns={n: v for n, v in columns.items() if crowd.has(n).any()})
 
-    def _crowd_columns(self, kind: Kind, taken: Ints) -> dict[str, NDArray[Any]]:
+    def _values(self, kind: Kind) -> dict[str, NDArray[Any]]:
         source: dict[str, NDArray[Any]] = {
             name: values
             for name, values in self._quantities.columns.items()
@@ -201,7 +207,10 @@ class ResponseTable:
             labels = self._labels.columns
             source |= {name: labels[name] for name in LIKE_ANSWER if name in labels}
             source |= self._predictions
-        columns = {name: lookup(values, taken) for name, values in source.items()}
+        return source
+
+    def _design(self, taken: Ints) -> dict[str, NDArray[Any]]:
+        columns = {}
         for name in ("group", "condition"):
             if name in self._sheet:
                 columns[name] = self._sheet[name].take(taken).sorted().codes
