@@ -66,7 +66,7 @@ def apply_debiased(model: Model, crowd: Crowd, context: Context) -> Estimates:
 
 
 def fit_extremized(crowd: Crowd, context: Context, *, factor: float | None = None) -> Model:
-    """The mean log-odds times a factor (Satopää and others 2014).
+    """The mean log-odds times a factor (Ungar and others 2012).
 
     People who each hold part of the evidence are together surer than any one of them.
 

@@ -29,7 +29,7 @@ _INSTEAD = "reliability_weighted has no such limit."
 def fit_covariance_weighted(
     crowd: Crowd, context: Context, *, shrinkage: float | None = None
 ) -> Model:
-    """The weights of least expected squared error, Σ⁻¹1 / 1ᵀΣ⁻¹1 (Bates and Granger 1969).
+    """The weights of least expected squared error, Σ⁻¹1 / 1ᵀΣ⁻¹1.
 
     Σ holds the mean products of people's errors, so a shared bias counts as erring together. Its
     variances are those of `reliability_weighted`, and its correlations R become (1 − λ)R + λI.
@@ -175,6 +175,7 @@ def _check_people(count: int, who: str) -> None:
 
 def check_covariance_weighted(model: Model, kind: Kind) -> None:
     people = model["people"]
+    check_number("shrinkage", model["shrinkage"], LEAST_SHRINKAGE, 1)
     _check_people(len(people), "are listed")
     if not isinstance(people, list) or not all(isinstance(name, str) for name in people):
         raise InputError("people must be a list of identifiers.")

@@ -14,7 +14,7 @@ from aggregation.methods.record.models import Model, check_number
 
 HUBER = 2.0
 """Residuals beyond this many standard deviations pull no harder."""
-_ROUNDS = 8
+_ROUNDS = 30
 _LARGEST = 1e100
 
 
@@ -87,7 +87,9 @@ def fit_line(estimate: Floats, truth: Floats, unit: Floats) -> Line:
         size = np.abs(residual) / unit
         limit = HUBER * 1.4826 * np.median(size)
         fitted, weight = weight, unit**-2.0 / np.maximum(size / (limit or np.inf), 1)
-    variance = fitted @ residual**2 / (len(truth) - 2)
+        if np.allclose(fitted, weight, rtol=1e-3, atol=0):
+            break
+    variance = (np.minimum(size, limit) ** 2).sum() / (len(truth) - 2)
     shift_error, tilt_error = np.sqrt(variance / fitted.sum()), np.sqrt(variance / leverage)
     shift, tilt = _shrunk(shift, shift_error), _shrunk(tilt, tilt_error)
     return _line(estimate, shift - tilt * centre, 1 + tilt, centre, shift_error, tilt_error)

@@ -12,7 +12,7 @@ from aggregation.methods.numbers.finishing import mapped, note_left_out, on_log_
 from aggregation.methods.numbers.grouped import Grouped, ratio
 
 WILDEST_ERROR = 30.0
-"""In typical errors. One slip of the keyboard must not outweigh the rest of a record."""
+"""In median absolute errors. One slip of the keyboard must not outweigh the rest of a record."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def exponentials(found: Estimates, log: Flags) -> Estimates:
 def comparable_errors(crowd: Crowd) -> tuple[Crowd, Floats]:
     """The answers whose truth is known, and the signed error of each.
 
-    A number's error is taken on its question's scale and divided by the median absolute error on
+    A number's error is taken on its question's scale and divided by the root mean square error on
     that question. Probabilities share one scale already.
     """
     crowd = Scaled.of(crowd).crowd
@@ -65,7 +65,10 @@ def comparable_errors(crowd: Crowd) -> tuple[Crowd, Floats]:
     errors = crowd.answer / 2 - crowd.truth[crowd.question] / 2
     with np.errstate(over="ignore"):
         errors = ratio(errors, typical_size(crowd, errors)[crowd.question], 0)
-    return crowd, np.clip(errors, -WILDEST_ERROR, WILDEST_ERROR)
+    errors = np.clip(errors, -WILDEST_ERROR, WILDEST_ERROR)
+    # The median alone would make a majority who err together look steady, at 1 every time.
+    size = np.sqrt(Grouped.questions(crowd).mean(errors**2))
+    return crowd, ratio(errors, size[crowd.question], 0)
 
 
 def typical_size(crowd: Crowd, values: Floats) -> Floats:

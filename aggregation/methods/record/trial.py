@@ -20,7 +20,7 @@ FEWEST_TRUTHS = 8
 MOST_ANSWERS = 100_000
 """Rivals are tried on a sample of about this many answers, but at least `LEAST_SAMPLE` truths."""
 LEAST_SAMPLE = 200
-FALSE_ALARMS = 0.005
+FALSE_ALARMS = 0.01
 """The chance of leaving the default when no rival is any better, shared among the rivals."""
 LEAST_GAIN = 0.02
 """Of the default's cost."""
@@ -114,7 +114,9 @@ class _Trial:
         for rival, table in self.costs.items():
             with np.errstate(all="ignore"):
                 costs = judge.among(table[fold], where)
-                gain, margin = mean_and_margin((default - costs) / units, level)
+                gains = (default - costs) / units
+                # Many small gains can hide a rare large loss, so one such loss is assumed.
+                gain, margin = mean_and_margin(np.append(gains, -np.abs(gains).max()), level)
                 worthwhile = costs.mean() < (1 - LEAST_GAIN) * default.mean()
             # The first in the list keeps its place against a rival that only rounding favours.
             if worthwhile and gain - margin > surest * (1 + 1e-6):

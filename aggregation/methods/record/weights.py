@@ -28,7 +28,7 @@ def fit_reliability_weighted(crowd: Crowd, context: Context, *, shrinkage: float
 
     For numbers and probabilities the weight is 1/v, where v = (Σe² + s·v₀)/(n + s) over a person's
     n errors, and v₀ is the median person's mean squared error. For choices among k options it is
-    ln(p/(1 − p)) + ln(k − 1), with the accuracy p shrunk in the same way (Nitzan and Paroush 1982).
+    ln(p/(1 − p)) + ln(k − 1), with the accuracy p shrunk in the same way.
     Someone who is reliably worse than chance counts against the option that they chose.
 
     Args:
