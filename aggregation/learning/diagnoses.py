@@ -205,12 +205,11 @@ def _one_split(
     found = {
         "neural": of_network(train(lessons, inputs, int(random.integers(2**32)), _STEPS, watch))
     }
-    # Unequal prices would move the heuristics' cut-off; only the ranking of doctors goes by J.
-    plain, by_youden = Context(seed, level=None), Context(seed, "youden", level=None)
+    plain = Context(seed, level=None)
     for name in HEURISTICS:
         method = METHODS[name]
         if method.learns:
-            model = method.function("choice", "fit_")(past, by_youden)
+            model = method.function("choice", "fit_")(past, plain)
             answers = method.function("choice", "apply_")(model, tested.hiding(), plain)
         else:
             answers = run(method, tested, plain)

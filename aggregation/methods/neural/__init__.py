@@ -25,6 +25,15 @@ def fit_neural(
     Args:
         steps: The most steps that the optimiser may take on the hidden layers.
         fall_back: Answer with the best simple method unless the network is clearly better.
+
+    Examples:
+        >>> from aggregation import as_table
+        >>> from aggregation.learning import two_cluster_table
+        >>> crowd = as_table(*two_cluster_table(100, informed=(0.2, 0.8))).crowd("number")
+        >>> model = fit_neural(crowd, Context(), steps=30)
+        >>> costs = model["held_out_costs"]
+        >>> costs["neural"] < costs["median"] / 4
+        True
     """
     if not (isinstance(steps, int) and 1 <= steps <= MOST_STEPS):
         raise InputError(f"steps must be a whole number from 1 to {MOST_STEPS:,}, not {steps!r}.")
