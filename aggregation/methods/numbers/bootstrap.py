@@ -24,6 +24,8 @@ FEW_UNITS = 5
 """Up to this many units give too few distinct resamples, and Student's t takes their place."""
 MANY_UNITS = 128
 """More units than this are dealt at random into this many piles, which are then resampled."""
+LEAST_OF_PEOPLE = 0.6
+"""A few groups can agree by chance, so they keep this much of independent people's interval."""
 
 Interval = tuple[Floats, Floats] | tuple[None, None]
 
@@ -92,6 +94,11 @@ def interval(
         error *= student(worth - 1, context.level) / student(
             units.questions.counts - 1, context.level
         )
+        if units.rows.size < len(influence):
+            people = Units(Grouped(np.arange(len(share)), len(share)), Grouped.questions(crowd))
+            least = LEAST_OF_PEOPLE * normal(context.level) * people.standard_error(influence)
+            clustered = units.questions.counts < crowd.counts
+            error = np.maximum(error, np.where(clustered, least / np.minimum(below, above), 0))
         error[worth < 1 + 1e-9] = np.nan
         return value - below * error, value + above * error
 

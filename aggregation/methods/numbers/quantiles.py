@@ -6,7 +6,7 @@ import numpy as np
 
 from aggregation.crowd import Crowd, Floats, Ints
 from aggregation.estimates import Context, Estimates
-from aggregation.methods.numbers.bootstrap import Units, interval, normal, student
+from aggregation.methods.numbers.bootstrap import LEAST_OF_PEOPLE, Units, interval, normal, student
 from aggregation.methods.numbers.grouped import Grouped, Sorted, ratio
 
 FEW_FOR_RANKS = 4
@@ -48,7 +48,7 @@ def quantile(
         if share_influence is not None:
             reach = np.maximum(np.maximum(measured, reach), 1.5 / np.maximum(counts, 1))
         else:
-            reach = np.where(clustered, measured, reach)
+            reach = np.where(clustered, np.maximum(measured, LEAST_OF_PEOPLE * reach), reach)
     rank = share * (counts - 1)
     found.lower, found.upper = ordered.at(rank - reach * counts), ordered.at(rank + reach * counts)
     if share_influence is not None:

@@ -83,6 +83,16 @@ def test_people_are_resampled_where_there_is_one_group():
     )
 
 
+@pytest.mark.parametrize("method", [mean, median])
+@pytest.mark.parametrize("groups", [2, 8])
+def test_groups_that_agree_by_chance_still_leave_doubt(method, groups):
+    spread = np.arange(1.0, groups + 1)
+    crowd = crowd_of([*(100 - spread), *(100 + spread)], group=np.tile(np.arange(groups), 2))
+    found = method(crowd, Context())
+    assert found.lower[0] < 99.5
+    assert found.upper[0] > 100.5
+
+
 def test_long_runs_report_progress():
     shares = []
     crowd = crowd_of(np.random.default_rng(0).normal(size=(1000, 8)))
