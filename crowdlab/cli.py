@@ -18,6 +18,7 @@ SITE_COMMANDS = {
     "analyse": "Analyse a study now and print the results",
     "report": "Write a study's report as one HTML file",
     "export": "Write a study's data and results to a folder",
+    "key": "Make an API key",
 }
 # These work on files alone.
 FILE_COMMANDS = {

@@ -3,7 +3,7 @@
 import logging
 import re
 
-_TOKEN = re.compile(r"(/(?:p|join)/)[\w-]{16,}")
+_TOKEN = re.compile(r"(/(?:p|join|v1/participants)/|invitation=)[\w-]{16,}")
 
 
 class TokenFreeFormatter(logging.Formatter):

@@ -13,6 +13,7 @@ ADMIN_POLICY = (
     f"{_COMMON}; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "script-src 'self'; connect-src 'self'"
 )
+_RESEARCHERS_PAGES = ("/admin/", "/api/v1/docs/")
 
 
 def content_security_policy(get_response: Handler) -> Handler:
@@ -20,7 +21,7 @@ def content_security_policy(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        policy = ADMIN_POLICY if request.path.startswith("/admin/") else PARTICIPANT_POLICY
+        policy = ADMIN_POLICY if request.path.startswith(_RESEARCHERS_PAGES) else PARTICIPANT_POLICY
         response.headers.setdefault("Content-Security-Policy", policy)
         return response
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from itertools import compress
 from typing import Any
@@ -11,9 +12,10 @@ from typing import Any
 import pandas as pd
 from django.utils import timezone
 
-from aggregation import InputError, ResponseTable
+from aggregation import InputError
 from experiments.analysis.fields import pack
-from experiments.analysis.models import ImportedRows
+from experiments.analysis.models import ArchivedRows, ArchivedStudyFile, ImportedRows
+from experiments.analysis.parcels import Parcel, archived_parts
 from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE, Columns
 from experiments.participation.models import Participant, Source
 from experiments.studies.changes import log_change
@@ -23,32 +25,72 @@ from experiments.studies.hiding import hidden_study
 from experiments.studies.models import Question, Study, Team
 from experiments.studies.services import publish
 
+_UNSTORABLE = re.compile(r"(?<!\\)\\u0000|[\ud800-\udfff]")
+
 
 def import_answers(
-    *, team: Team, slug: str, table: ResponseTable, by: str, title: str = ""
+    *, team: Team, slug: str, parcel: Parcel, by: str, title: str = ""
 ) -> tuple[Study, bool]:
     """The imported study, and whether it is new: importing the same table again adds nothing."""
-    spec = validate({"slug": slug, "title": title or slug})
+    staged = stage_import(team=team, slug=slug, parcel=parcel, title=title)
+    return (confirm_import(staged=staged, by=by), True) if staged.hidden else (staged, False)
+
+
+def stage_import(*, team: Team, slug: str, parcel: Parcel, title: str = "") -> Study:
+    """Store everything as a hidden study; or give the study that holds this very data already."""
+    table = parcel.table
+    spec = validate(
+        {"slug": slug, "title": title or parcel.title or slug, "analysis": parcel.analysis}
+    )
     if table.responses.empty:
         raise InputError("The table has no answers.")
     questions = [_definition(row) for row in table.questions.to_dict("records")]
+    people = list(_people(table.responses))
+    if _UNSTORABLE.search(json.dumps([questions, people], ensure_ascii=False)):
+        raise InputError("An identifier, an option or a text holds a character that is not text.")
     parts = [pack(part) for part in _parts(table.responses)]
     digest = hashlib.sha256(b"".join([json.dumps(questions).encode(), *parts])).hexdigest()
     if existing := Study.objects.filter(slug=slug).first():
         if (existing.import_digest, existing.team_id) == (digest, team.pk):
-            return existing, False
+            return existing
         raise InputError(f"There is a study “{slug}” already, with other data. Use another slug.")
     with hidden_study(team) as study:
         create_in_batches(
             Question(study=study, position=position, key=row.pop("question"), definition=row)
             for position, row in enumerate(questions)
         )
-        create_in_batches(_participants(study, table.responses), size=250)
+        done = {"state": Participant.State.FINISHED, "changes": 1}
+        create_in_batches((Participant(study=study, **done, **who) for who in people), size=250)
         create_in_batches((ImportedRows(study=study, columns=part) for part in parts), size=10)
-        closed = {"state": Study.State.CLOSED, "closed_at": timezone.now()}
-        publish(study, spec, import_digest=digest, **closed)
-    log_change(study, by=by, topic="study", text=f"Imported {len(table.responses):,} answers.")
-    return study, True
+        _archive(study, parcel)
+        study.update(definition=spec.given(), import_digest=digest)
+    return study
+
+
+def confirm_import(*, staged: Study, by: str) -> Study:
+    closed = {"state": Study.State.CLOSED, "closed_at": timezone.now()}
+    publish(staged, validate(staged.definition), **closed)
+    log_change(staged, by=by, topic="study", text="Imported the answers.")
+    return staged
+
+
+def remove_imported_rows(study: Study, participant: str) -> None:
+    for parts in (study.imported_rows, study.archived_rows):
+        for key in list(parts.values_list("pk", flat=True)):
+            with short_write():
+                part = parts.select_for_update().get(pk=key)
+                if participant in (labels := part.columns.get("participant", ())):
+                    keep = [label != participant for label in labels]
+                    part.columns = {n: list(compress(c, keep)) for n, c in part.columns.items()}
+                    part.save()
+
+
+def _archive(study: Study, parcel: Parcel) -> None:
+    for name, path in parcel.archived.items():
+        parts = (pack(part) for part in archived_parts(path))
+        create_in_batches((ArchivedRows(study=study, table=name, columns=p) for p in parts), 10)
+    if file := parcel.study_file:
+        ArchivedStudyFile.objects.create(study=study, name=file.name, content=file.read_bytes())
 
 
 def _texts(values: pd.Series) -> list[str]:
@@ -72,27 +114,11 @@ def _definition(row: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in definition.items() if value not in ("", [])}
 
 
-def _participants(study: Study, responses: pd.DataFrame) -> Iterator[Participant]:
-    about = responses.reindex(columns=["participant", "source", "excluded"])
+def _people(responses: pd.DataFrame) -> Iterator[dict[str, str]]:
+    about = responses.reindex(columns=["participant", "source", "excluded"]).drop_duplicates()
     people = pd.DataFrame({name: _texts(values) for name, values in about.items()})
     # Someone counts as excluded only if none of their rows is left in.
     people = people.sort_values("excluded", kind="stable").drop_duplicates("participant")
     for label, source, excluded in people.sort_index().itertuples(index=False):
-        yield Participant(
-            study=study,
-            label=label,
-            source=source if source in (Source.AGENT, Source.SIMULATED) else Source.PERSON,
-            state=Participant.State.FINISHED,
-            changes=1,
-            excluded=excluded,
-        )
-
-
-def remove_imported_rows(study: Study, participant: str) -> None:
-    for key in list(study.imported_rows.values_list("pk", flat=True)):
-        with short_write():
-            part = study.imported_rows.select_for_update().get(pk=key)
-            if participant in part.columns["participant"]:
-                keep = [label != participant for label in part.columns["participant"]]
-                part.columns = {n: list(compress(cells, keep)) for n, cells in part.columns.items()}
-                part.save()
+        known = source in (Source.AGENT, Source.SIMULATED)
+        yield {"label": label, "source": source if known else Source.PERSON, "excluded": excluded}

@@ -17,6 +17,28 @@ class ImportedRows(models.Model):
         return f"Imported rows {self.pk}"
 
 
+class ArchivedRows(models.Model):
+    """Part of another table of an imported export, such as its steps. It is only exported again."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="archived_rows")
+    table = models.CharField(max_length=30)
+    columns = PackedField()
+
+    def __str__(self) -> str:
+        return f"Archived rows of {self.table}"
+
+
+class ArchivedStudyFile(models.Model):
+    """The study file that came with an imported export."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="archived_file")
+    name = models.CharField(max_length=20)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Schedule(models.Model):
     """What the sweep last saw of a study, and when it will look again."""
 

@@ -1,9 +1,10 @@
+from pathlib import Path
 from typing import Any
 
 import click
 
-from aggregation import read_responses
 from experiments.analysis.importing import import_answers
+from experiments.analysis.parcels import open_parcel
 from experiments.console import options
 from experiments.console.output import print_notes
 from experiments.console.reading_options import reading_options
@@ -13,16 +14,19 @@ from experiments.studies.teams import first_team
 
 @click.command("import")
 @click.argument("slug")
-@click.argument("responses")
+@click.argument("responses", type=click.Path(path_type=Path))
 @reading_options
 @click.option("--title", default="", help="The study's title. By default, its slug.")
 @options.team
-def command(slug: str, responses: str, title: str, team: str | None, **reading: Any) -> None:
-    """Store the table RESPONSES, collected elsewhere, as the closed study SLUG."""
-    table = read_responses(responses, **reading)
-    print_notes(table.notes)
-    _, new = import_answers(
-        team=first_team(team), slug=slug, table=table, title=title, by=COMMAND_LINE
-    )
-    size = f"{len(table.responses):,} answers to {len(table.questions):,} questions"
+def command(slug: str, responses: Path, title: str, team: str | None, **reading: Any) -> None:
+    """Store answers collected elsewhere as the closed study SLUG.
+
+    RESPONSES is a table, or the folder or zip file of an export.
+    """
+    with open_parcel(responses, **reading) as parcel:
+        print_notes(parcel.table.notes)
+        _, new = import_answers(
+            team=first_team(team), slug=slug, parcel=parcel, title=title, by=COMMAND_LINE
+        )
+    size = f"{len(parcel.table.responses):,} answers to {len(parcel.table.questions):,} questions"
     options.say(f"Imported {size} as {slug}." if new else f"{slug} holds these {size} already.")

@@ -7,6 +7,7 @@ from django.db.models import F
 
 from experiments.analysis.importing import remove_imported_rows
 from experiments.participation.exclusion import set_excluded
+from experiments.participation.forgetting import forget_contributions
 from experiments.participation.models import Participant
 from experiments.recruitment.models import Identity
 from experiments.studies.changes import log_change
@@ -37,8 +38,6 @@ def _erase_answers(participant: Participant) -> None:
         counts = dict.fromkeys(("attention_failed", "knowledge_failed", "pages", "seconds"), 0)
         row.update(ruling=Participant.Ruling.EXCLUDE, changes=F("changes") + 1, **counts)
         Identity.objects.filter(participant=participant).update(name="", details={})
-    from experiments.participation.forgetting import forget_contributions
-
     forget_contributions(participant)
     remove_imported_rows(study, participant.label)
     named = study.changes.filter(topic__in=("exclusion", "pay"))

@@ -54,6 +54,19 @@ class TeamInvitation(models.Model):
         return f"Invitation to {self.team}"
 
 
+class ApiKey(models.Model):
+    """Only a hash of the secret is stored, and its first letters to tell keys apart."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    prefix = models.CharField(max_length=20)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class PublishedStudies(models.Manager["Study"]):
     def get_queryset(self) -> models.QuerySet[Study]:
         return super().get_queryset().exclude(state=Study.State.HIDDEN)
@@ -99,6 +112,10 @@ class Study(models.Model):
     @property
     def imported(self) -> bool:
         return bool(self.import_digest)
+
+    @property
+    def hidden(self) -> bool:
+        return self.state == Study.State.HIDDEN
 
     @property
     def frozen(self) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -12,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregation.errors import InputError
+from experiments.studies.keys import digest_of
 from experiments.studies.models import Membership, Role, Study, Team, TeamInvitation
 
 INVITATION_LASTS = timedelta(days=7)
@@ -57,13 +57,13 @@ def invite(*, team: Team, role: Role) -> str:
     """The secret of a new single-use invitation."""
     secret = secrets.token_urlsafe(24)
     expires_at = timezone.now() + INVITATION_LASTS
-    team.invitations.create(role=role, digest=_digest(secret), expires_at=expires_at)
+    team.invitations.create(role=role, digest=digest_of(secret), expires_at=expires_at)
     return secret
 
 
 def find_invitation(secret: str) -> TeamInvitation | None:
     valid = TeamInvitation.objects.filter(expires_at__gt=timezone.now())
-    return valid.filter(digest=_digest(secret)).select_related("team").first()
+    return valid.filter(digest=digest_of(secret)).select_related("team").first()
 
 
 @transaction.atomic
@@ -89,7 +89,3 @@ def set_role(*, membership: Membership, role: Role | None) -> None:
         membership.delete()
     else:
         team.memberships.filter(pk=membership.pk).update(role=role)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -3,6 +3,7 @@ import pytest
 
 from aggregation import InputError, as_table
 from experiments.analysis.importing import import_answers
+from experiments.analysis.parcels import Parcel
 from experiments.analysis.results import table_frame
 from experiments.analysis.runs import analyse_now
 from experiments.participation.exclusion import rule_on
@@ -21,7 +22,7 @@ ANSWERS = {
 
 def imported(**changes):
     table = as_table(pd.DataFrame(ANSWERS | changes))
-    return import_answers(team=first_team(), slug="old", table=table, by="Ada")
+    return import_answers(team=first_team(), slug="old", parcel=Parcel(table), by="Ada")
 
 
 def estimates(study):

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from aggregation import as_table
 from experiments.analysis.importing import import_answers
+from experiments.analysis.parcels import Parcel
 from experiments.analysis.runs import carry_out
 from experiments.studies.teams import first_team
 from tests.support.forms import Visitor
@@ -20,7 +21,7 @@ def crowd_that_halves():
     questions = pd.DataFrame({"question": list(truths), "truth": truths.values(), "kind": "number"})
     answers = pd.DataFrame(rows, columns=["question", "participant", "answer"])
     table = as_table(answers, questions=questions.assign(scale="log"))
-    return import_answers(team=first_team(), slug="past", table=table, by="Ada")[0]
+    return import_answers(team=first_team(), slug="past", parcel=Parcel(table), by="Ada")[0]
 
 
 def learning(client, study, **fields):

@@ -1,0 +1,121 @@
+"""What there is to import: a plain table of answers, or a whole export."""
+
+from __future__ import annotations
+
+import csv
+import json
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from aggregation import InputError, ResponseTable, read_responses
+from aggregation.settings import read_settings
+from aggregation.writing import unescape
+from experiments.analysis.responses import ROWS_AT_ONCE, Columns
+from experiments.studies.database import batches
+
+MOST_UNPACKED_BYTES = 8 * 10**9
+# The tables of an export that cannot be worked out again from its responses.
+ARCHIVED = (
+    "participants",
+    "steps",
+    "questionnaires",
+    "rounds",
+    "groups",
+    "edges",
+    "votes",
+    "ideas",
+    "ranking",
+)
+STUDY_FILES = ("study.yaml", "study.zip")
+_WANTED = ("responses.csv", "questions.csv", "analysis.json", "export.xlsx", *STUDY_FILES)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """Answers, with whatever an export brought along. Its files last as long as it is open."""
+
+    table: ResponseTable
+    title: str = ""
+    analysis: Mapping[str, Any] = field(default_factory=dict)
+    archived: Mapping[str, Path] = field(default_factory=dict)
+    study_file: Path | None = None
+
+
+@contextmanager
+def open_parcel(source: Path, **reading: Any) -> Iterator[Parcel]:
+    """Read a response table, or an export's folder or zip file."""
+    if source.is_dir():
+        yield _read_export(source, reading)
+    elif source.suffix.lower() == ".zip":
+        with tempfile.TemporaryDirectory() as folder:
+            _unpack(source, Path(folder))
+            yield _read_export(Path(folder), reading)
+    else:
+        yield Parcel(read_responses(source, **reading))
+
+
+def archived_parts(path: Path) -> Iterator[Columns]:
+    """One of an export's own tables, as text, a part at a time."""
+    csv.field_size_limit(10**8)
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as stream:
+            rows = (list(map(unescape, row)) for row in csv.reader(stream) if row)
+            header, empty = next(rows, []), True
+            for batch in batches(rows, ROWS_AT_ONCE // 5):
+                empty = False
+                yield dict(zip(header, map(list, zip(*batch, strict=True)), strict=True))
+            if empty:
+                yield {name: [] for name in header}
+    except (ValueError, csv.Error) as error:
+        reason = "is no longer as crowdlab wrote it. Restore it, or take it out of the export."
+        raise InputError(f"{path.name} {reason}") from error
+
+
+def _read_export(folder: Path, reading: dict[str, Any]) -> Parcel:
+    responses, questions = folder / "responses.csv", folder / "questions.csv"
+    if not responses.exists():
+        responses = questions = folder / "export.xlsx"
+    if not responses.exists():
+        raise InputError("An export has a responses.csv or an export.xlsx, and this has neither.")
+    if not reading.get("questions") and questions.exists():
+        reading = reading | {"questions": questions}
+    title, analysis = "", {}
+    if (facts_file := folder / "analysis.json").exists():
+        analysis = read_settings(facts_file)[0].to_dict()
+        facts = json.loads(facts_file.read_bytes())
+        title = str(facts.get("title", ""))
+        analysis = {
+            k: v for k, v in analysis.items() if k not in ("format", "slow") and v is not None
+        }
+        analysis["primary"] = facts.get("primary", "auto")
+    return Parcel(
+        read_responses(responses, **reading),
+        title,
+        analysis,
+        {name: path for name in ARCHIVED if (path := folder / f"{name}.csv").exists()},
+        next((path for name in STUDY_FILES if (path := folder / name).exists()), None),
+    )
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    wanted = {*_WANTED, *(f"{name}.csv" for name in ARCHIVED)}
+    try:
+        with zipfile.ZipFile(archive) as bundle:
+            members = [m for m in bundle.infolist() if PurePosixPath(m.filename).name in wanted]
+            if len({PurePosixPath(member.filename).parent for member in members}) > 1:
+                raise InputError(f"{archive.name} holds more than one export.")
+            if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+                raise InputError(
+                    f"An export may unpack to {MOST_UNPACKED_BYTES // 10**9} GB at most."
+                )
+            for member in members:
+                member.filename = PurePosixPath(member.filename).name
+                bundle.extract(member, folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise InputError(f"{archive.name} is damaged, encrypted or not a zip file.") from error

@@ -1,0 +1,189 @@
+"""Take part step by step, through the same services as the forms."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404
+from django.utils.crypto import salted_hmac
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import SimpleRateThrottle
+from rest_framework.views import APIView
+
+from aggregation.errors import InputError
+from experiments.api.access import study_for
+from experiments.api.paging import checked
+from experiments.participation import flow
+from experiments.participation.cues import public
+from experiments.participation.enrolment import Unavailable, enrol, new_token
+from experiments.participation.inputs import NumberInput
+from experiments.participation.models import Participant, Source
+from experiments.participation.stages import STAGES, Turn
+from experiments.participation.stages.instructions import Instructions
+from experiments.participation.stages.questionnaires import Questionnaire
+from experiments.recruitment.admission import AlreadyEnrolled, admit
+from experiments.recruitment.outcomes import exit_of
+from experiments.recruitment.panels import PANELS, read_arrival
+from experiments.studies.design import design_of
+from experiments.studies.models import Role, Study
+from experiments.studies.numbers import decimal_mark
+from experiments.studies.services import keep_times
+
+
+class Enrolment(serializers.Serializer):
+    consent = serializers.BooleanField(help_text="True once the participant has agreed.")
+    source = serializers.ChoiceField(
+        [Source.AGENT.value, Source.PERSON.value],
+        default=Source.AGENT.value,
+        help_text="A software agent, or a person at your own front end. The data says which.",
+    )
+    identifier = serializers.CharField(
+        max_length=100,
+        required=False,
+        help_text="For a person in a study with a panel or invitations: their identifier or secret.",
+    )
+    request_id = serializers.CharField(
+        max_length=200, required=False, help_text="Repeating a request with this enrols nobody new."
+    )
+
+
+class Answer(serializers.Serializer):
+    step = serializers.IntegerField(min_value=0, help_text="The step that this answers.")
+    values = serializers.DictField(
+        default=dict,
+        help_text="By input name: text as it would be typed, or a number. Shares, probabilities "
+        "and confidence are percentages.",
+    )
+
+
+class Position(serializers.Serializer):
+    participant = serializers.CharField(help_text="The name in results and exports.")
+    token = serializers.CharField(help_text="The secret that stands for this participant.")
+    state = serializers.ChoiceField(["step", "waiting", "ended"])
+    step = serializers.IntegerField(required=False)
+    stage = serializers.CharField(required=False)
+    text = serializers.CharField(required=False, help_text="The question or message, in Markdown.")
+    image = serializers.DictField(required=False)
+    shown = serializers.DictField(required=False, help_text="The cue and the first answer.")
+    inputs = serializers.ListField(child=serializers.DictField(), required=False)
+    stored = serializers.BooleanField(required=False, help_text="False if the step had ended.")
+    exit = serializers.DictField(required=False, help_text="The outcome, code and return address.")
+
+
+class ParticipantRate(SimpleRateThrottle):
+    """By token and not by address, since a classroom shares one."""
+
+    scope = "participant"
+
+    def get_cache_key(self, request: Request, view: APIView) -> str:
+        return f"participant:{view.kwargs['token']}"
+
+
+class Participants(APIView):
+    @extend_schema(request=Enrolment, responses={201: Position})
+    def post(self, request: Request, slug: str) -> Response:
+        """Enrol one participant, who takes a place like any other, and get their first step."""
+        study = keep_times(study_for(request, slug, Role.EDITOR))
+        participant = _enrolled(study, checked(Enrolment, request.data))
+        return Response(_position(participant), status=201)
+
+
+class OneParticipant(APIView):
+    """The token is the credential, as it is in the address of the forms."""
+
+    authentication_classes = ()
+    permission_classes = ()
+    throttle_classes = (ParticipantRate,)
+
+    @extend_schema(responses=Position)
+    def get(self, request: Request, token: str) -> Response:
+        """The current step. While waiting, ask again every second or two."""
+        return Response(_position(_find(token)))
+
+    @extend_schema(request=Answer, responses=Position)
+    def post(self, request: Request, token: str) -> Response:
+        """Answer a step, and get the next. Repeating an answer changes nothing."""
+        participant, sent = _find(token), checked(Answer, request.data)
+        turn = flow.current(participant)
+        stored = isinstance(turn, Turn) and flow.submit(
+            participant, sent["step"], _typed(turn, sent["values"])
+        )
+        return Response(_position(participant) | {"stored": stored})
+
+
+def _find(token: str) -> Participant:
+    if (participant := flow.find_participant(token)) is None:
+        raise Http404
+    return participant
+
+
+def _enrolled(study: Study, sent: dict[str, Any]) -> Participant:
+    if not sent["consent"]:
+        raise InputError("Nobody is enrolled without consent.")
+    token = new_token()
+    if "request_id" in sent:
+        token = salted_hmac(
+            "api", f"{study.pk}:{sent['request_id']}", algorithm="sha256"
+        ).hexdigest()
+    panel = PANELS.get(design_of(study).spec.recruitment.panel)
+    if panel is None or sent["source"] == Source.AGENT:
+        return enrol(study=study, token=token, source=Source(sent["source"]))
+    if (arrival := read_arrival(panel, {panel.parameters[0]: sent.get("identifier", "")})) is None:
+        raise InputError(f"A person in this study needs the identifier from {panel.name}.")
+    try:
+        return admit(study=study, arrival=arrival, token=token)
+    except AlreadyEnrolled as known:
+        raise Unavailable("already_enrolled") from known
+
+
+def _typed(turn: Turn, values: dict[str, Any]) -> dict[str, str]:
+    """JSON values as a person would have typed them."""
+    typed = {name: "" if value is None else str(value) for name, value in values.items()}
+    for field in STAGES[turn.step.stage].inputs(turn):
+        if isinstance(field, NumberInput) and isinstance(values.get(field.name), float):
+            typed[field.name] = typed[field.name].replace(
+                ".", decimal_mark(turn.design.spec.language)
+            )
+    return typed
+
+
+def _position(participant: Participant) -> dict[str, Any]:
+    position, design = flow.current(participant), design_of(participant.study)
+    who = {"participant": participant.label, "token": participant.token}
+    if isinstance(position, flow.Finished):
+        way_out = asdict(exit_of(participant, design.spec.recruitment))
+        text = "\n\n".join(filter(None, (design.spec.closing, design.spec.debriefing)))
+        return who | {"state": "ended", "text": text, "exit": way_out}
+    if isinstance(position, flow.Waiting):
+        return who | {"state": "waiting", "text": position.text}
+    stage = STAGES[position.step.stage]
+    step = {
+        "state": "step",
+        "step": position.step.sequence,
+        "stage": stage.name,
+        "text": _text(position),
+        "shown": public(position.step.shown),
+        "inputs": [{"type": field.widget, **asdict(field)} for field in stage.inputs(position)],
+    }
+    if position.step.question_id and (image := design.images.get(position.question.image)):
+        address = f"{participant.study.link}image/{image.digest}"
+        step["image"] = {"address": address, "description": position.question.image_alt}
+    return who | step
+
+
+def _text(turn: Turn) -> str:
+    stage = STAGES[turn.step.stage]
+    if turn.step.question_id:
+        return turn.question.text
+    if isinstance(stage, Questionnaire):
+        return stage.item(turn).text
+    spec = turn.design.spec
+    return (
+        spec.wiki.question
+        if spec.wiki and not isinstance(stage, Instructions)
+        else spec.instructions
+    )
