@@ -99,7 +99,7 @@ def command(
     RESPONSES is a CSV or xlsx file with the columns question, participant and answer, or with one
     row a person and one column a question.
     """
-    given = {name: value for name, value in overrides.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in overrides.items() if value is not None}
     if model and (methods or options or settings_file or "cost" in given):
         raise InputError("A saved model brings its own method, options and cost.")
     settings = _settings(settings_file, methods, options, given)
@@ -109,9 +109,8 @@ def command(
 
         aggregator = load(model)
         wanted = tuple(kind for kind in KINDS if kind in aggregator.models)
-        settings = replace(
-            settings, **{"stage": aggregator.stage, "seed": aggregator.seed, **given}
-        ).checked()
+        fitted = replace(settings, stage=aggregator.stage, seed=aggregator.seed)
+        settings = replace(fitted, **given).checked()
     with output.progress() as progress:
         table = read_responses(
             responses,

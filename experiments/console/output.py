@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import math
 import re
@@ -99,7 +100,10 @@ class _Verbatim:
 
 
 def _echo(text: str, err: bool = False) -> None:
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    encoding = (sys.stderr if err else sys.stdout).encoding or "ascii"
+    if codecs.lookup(encoding).name == "ascii":
+        # click takes an ASCII locale for a mistake, and writes UTF-8.
+        encoding = "utf-8"
     click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
