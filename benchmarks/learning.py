@@ -130,11 +130,13 @@ def probability_coverage(seed: int) -> Rows:
 
 
 def real(data: Path) -> pd.DataFrame:
-    """Every real data set with enough truths, cross-fitted, against the plain answer."""
+    """Every real data set with enough truths and up to 1,000 questions, cross-fitted, against the plain answer."""
     rows: Rows = []
     for folder in sorted(path.parent for path in data.glob("*/responses.csv")):
         table = read(folder)
         crowd = table.crowd(table.kinds[0])
+        if crowd.n_questions > 1000:
+            continue
         try:
             found = run(METHODS["neural"], crowd, Context())
         except NotApplicable:

@@ -161,6 +161,8 @@ def _formula(syllabus: Syllabus, rule: dict[str, float]) -> str:
         return f"on the log-odds of the answers, estimate = {linear}"
     if log.all():
         return f"on the natural logarithms of the answers, estimate = {logs}"
+    if log.any() and logs == linear:
+        return f"with natural logarithms where the scale is logarithmic, estimate = {linear}"
     if log.any():
         return f"estimate = {linear}; on a log scale, with natural logarithms, {logs}"
     return f"estimate = {linear}"
