@@ -214,6 +214,8 @@ def _confidence(panel: Panel) -> Evidence | None:
     figure = f"confidence and accuracy correlate at {number(link, digits=2)} within a question."
     if p_value < ALPHA and link >= 0.1:
         remedy = "confidence_weighted gives the confident more say."
+        if panel.kind == "number":
+            remedy += " It is a mean, though, so check the tails first."
         return Evidence("found", f"The more confident know more: {figure}", remedy, p_value)
     return Evidence(
         "unknown", f"Confidence is at best a weak guide to who knows: {figure}", "", p_value

@@ -63,6 +63,11 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
+def points(score: float) -> str:
+    """A count of right answers, in which ties have left a fraction."""
+    return f"{score:,.1f}".removesuffix(".0")
+
+
 def out_of(count: int, total: int, noun: str = "question") -> str:
     """Such as "3 of 6 questions", "all 6 questions" or "the one question"."""
     if total == 1:

@@ -109,7 +109,9 @@ def heatmap(axes: Axes, layer: Spec, spec: Spec) -> Any:
     scale = Normalize(low, high)
     image = axes.imshow(values, cmap=colours, norm=scale, aspect="auto", interpolation="none")
     if values.size > MOST_LABELLED_CELLS or low < 0:
-        bar = axes.figure.colorbar(image, ax=axes, aspect=30, pad=0.03)
+        figures = "{x:.1f}" if low < 0 else "{x:.0%}"
+        ticks = np.linspace(low, high, 5)
+        bar = axes.figure.colorbar(image, ax=axes, aspect=30, pad=0.03, format=figures, ticks=ticks)
         bar.set_label(literal(layer["label"]), fontsize=FONT_SIZE, color=INK)
         bar.ax.tick_params(labelsize=FONT_SIZE - 1)
         return None

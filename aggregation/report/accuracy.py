@@ -18,6 +18,7 @@ from aggregation.diagnostics.wording import (
     number,
     out_of,
     percent,
+    points,
     when,
 )
 from aggregation.plots import Spec, axis, chart, layer
@@ -202,7 +203,7 @@ def _by_study(panel: Panel, lead: Lead, known: Flags) -> Iterator[Piece]:
     for name in names:
         where = known & (studies == name)
         right = [right_answers(panel, found, where) for found in (lead.found, panel.plain)]
-        texts = [f"{number(n, 0.1, digits=1)} ({percent(n / where.sum())})" for n in right]
+        texts = [f"{points(n)} ({percent(n / where.sum())})" for n in right]
         rows.append([name or "none named", f"{where.sum():,}", *texts])
     yield table(
         "Right answers in each study", ["Study", "Questions", "Recommended", "Majority"], rows

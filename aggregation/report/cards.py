@@ -143,7 +143,7 @@ class Cards:
         gap = number(abs(estimate - truth), self.writer.resolution[code], digits=2)
         if self.panel.kind == "probability":
             gap = f"{number(100 * abs(estimate - truth), digits=2)} points"
-        return f"estimate {gap} too {'high' if estimate > truth else 'low'}"
+        return f"estimate too {'high' if estimate > truth else 'low'} by {gap}"
 
     def _remarks(self, code: int) -> Iterator[tuple[str, str]]:
         n = self.panel.crowd.counts[code]

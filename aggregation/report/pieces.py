@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ class Gallery:
     def __init__(self) -> None:
         self.specs: dict[str, Spec] = {}
 
-    def add(self, prefix: str, charts: dict[str, Spec | None]) -> list[Piece]:
+    def add(self, prefix: str, charts: Mapping[str, Spec | None]) -> list[Piece]:
         added = {f"{prefix}-{name}": spec for name, spec in charts.items() if spec is not None}
         self.specs.update(added)
         return [

@@ -60,9 +60,12 @@ def told(panel: Panel, by_question: dict[int, str]) -> list[str]:
     counts = ranked({code: _JUSTIFICATION.sub("", text) for code, text in by_question.items()})
     lines = []
     for reason, count in counts[:MOST_REASONS]:
+        sentences, usual = (_SENTENCE_END.split(each) for each in (reason, counts[0][0]))
+        if set(usual) < set(sentences):
+            sentences = ["It did the same.", *(each for each in sentences if each not in usual)]
         text = " ".join(
             f"It {each[0].lower()}{each[1:]}" if _PAST_TENSE.match(each) else each
-            for each in _SENTENCE_END.split(reason)
+            for each in sentences
         )
         opening = f"On {out_of(count, total)}, {text[0].lower()}" if total > 1 else text[0]
         lines.append(opening + text[1:])

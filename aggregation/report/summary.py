@@ -7,7 +7,7 @@ import numpy as np
 from aggregation.costs import COSTS
 from aggregation.crowd import Flags
 from aggregation.diagnostics.panel import KIND_NAMES, Panel, values_of
-from aggregation.diagnostics.wording import counted, number, out_of, percent, quoted, when
+from aggregation.diagnostics.wording import counted, out_of, percent, points, quoted, when
 from aggregation.estimates import Estimates
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Piece
@@ -89,8 +89,8 @@ def _against_truth(panel: Panel, lead: Lead) -> str:
         ours, theirs = (right_answers(panel, found, known) for found in (lead.found, panel.plain))
         ties = " A tie earns a share of a point." if ours % 1 or theirs % 1 else ""
         return (
-            f"{where} is right on {number(ours, 0.1, digits=1)} of {count:,} "
-            f"({percent(ours / count)}), and the majority on {number(theirs, 0.1, digits=1)} "
+            f"{where} is right on {points(ours)} of {count:,} "
+            f"({percent(ours / count)}), and the majority on {points(theirs)} "
             f"({percent(theirs / count)}).{ties}"
         )
     truth = panel.crowd.truth[known]

@@ -91,7 +91,7 @@ def test_a_wild_answer_is_kept_off_the_axis_and_accounted_for():
     report = report_on(*made, primary="median")
     (card,) = report.questions
     assert (card["answer"], card["truth_text"], card["differs"]) == ("100.5 km", "95 km", True)
-    assert card["outcome"] == "estimate 5.5 too high"
+    assert card["outcome"] == "estimate too high by 5.5"
     spec = report.charts["q1-answers"]
     assert spec["x"]["limits"][1] < 120
     assert sum(spec["layers"][0]["y"]) == 21
@@ -161,7 +161,7 @@ def test_earlier_runs_are_sorted_and_thinned():
     report = report_on(*one_question([10, 11, 12]), primary="median", history=history)
     values = report.charts["q1-history"]["layers"][0]["y"]
     assert (len(values), values[0], values[-1]) == (30, 510, 11)
-    assert "500 earlier runs" in section(report, "history")[0]["text"][0]
+    assert "500 earlier runs" in report.charts["study-history"]["alt"]
 
 
 def test_the_resistant_chart_shows_the_curve_that_the_method_searched():
