@@ -18,7 +18,7 @@ from aggregation.errors import InputError
 
 LARGEST_CROWD = 10**10
 
-CostFunction = Callable[[Floats, Floats], ArrayLike]
+CostFunction = Callable[[Floats, Floats], Floats]
 
 
 def condorcet(n: ArrayLike, p: ArrayLike) -> Any:

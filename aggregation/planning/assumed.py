@@ -12,7 +12,7 @@ from aggregation.crowd import KINDS, Floats, Kind
 from aggregation.errors import InputError
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.planning.exact import plan_for_jury
-from aggregation.planning.plan import SIZES, Plan, checked_sizes, curve_of, measure_of
+from aggregation.planning.plan import SIZES, Plan, checked_sizes, curve_of, is_rate, measure_of
 from aggregation.planning.strategies import SMALLEST_POOL, Strategy, strategies_for
 from aggregation.registry import find_method
 from aggregation.simulation import Population, Task, Traits, make_tasks, simulate
@@ -22,12 +22,12 @@ STUDY_LENGTH = 20
 LONGEST_STUDY = 500
 MOST_OPTIONS = 50
 QUESTIONS = 600  # over all simulated studies
-FEWEST_STUDIES = 5
+FEWEST_STUDIES, MOST_STUDIES = 5, 120
 USUAL_ANSWERS, MOST_ANSWERS = 600_000, 3_000_000
-LARGEST_RELATIVE_ERROR = 5
+LARGEST_RELATIVE_NOISE, LARGEST_RELATIVE_ERROR = 5, 15
 
 _ALIKE = ("misleading", "correlation", "consistency", "insight", "careless")
-_TEXTBOOK = (*_ALIKE, "bias", "fat_tails")
+_TEXTBOOK = (*_ALIKE, "bias", "fat_tails", "resistance")
 _ERROR_SIZES = ("lure", "bias", "noise", "informed_noise")
 
 
@@ -142,7 +142,14 @@ def plan_from_assumptions(
         "case for predictions or revisions; a pilot with known truths shows what they really gain.",
     )
     return Plan(
-        people, curves, ("simulated",) * len(people), measure_of(price), target, True, notes
+        people,
+        curves,
+        ("simulated",) * len(people),
+        measure_of(price),
+        target,
+        True,
+        is_rate(price),
+        notes,
     )
 
 
@@ -164,10 +171,12 @@ def _check(traits: Traits, kind: Kind, scale: str, options: int, distractors: in
     if not 0 <= distractors <= options - 2:
         raise InputError("distractors are among the options, and must leave two that are credible.")
     relative = kind == "probability" or (kind == "number" and scale == "log")
-    if relative and max(abs(getattr(traits, n)) for n in _ERROR_SIZES) > LARGEST_RELATIVE_ERROR:
+    largest = max(abs(getattr(traits, name)) for name in _ERROR_SIZES)
+    if relative and (traits.noise > LARGEST_RELATIVE_NOISE or largest > LARGEST_RELATIVE_ERROR):
         raise InputError(
-            f"On this scale errors are relative (0.3 is about 30%), so noise, bias and lure can be "
-            f"at most {LARGEST_RELATIVE_ERROR}. For a number's own unit, use the linear scale."
+            f"On this scale errors are relative (0.3 is about 30%), so noise can be at most "
+            f"{LARGEST_RELATIVE_NOISE}, and other errors {LARGEST_RELATIVE_ERROR}. For a number's "
+            "own unit, use the linear scale."
         )
 
 
@@ -184,7 +193,7 @@ def _check_needs(strategy: Strategy) -> None:
 def _study_count(people: int, length: int) -> int:
     if not 1 <= length <= LONGEST_STUDY:
         raise InputError(f"length must be from 1 to {LONGEST_STUDY} questions, not {length}.")
-    wanted = min(QUESTIONS // length, USUAL_ANSWERS // (people * length))
+    wanted = min(QUESTIONS // length, USUAL_ANSWERS // (people * length), MOST_STUDIES)
     studies = max(wanted, FEWEST_STUDIES)
     if studies * length * people > MOST_ANSWERS:
         raise InputError("This plan is too large: ask for fewer or smaller sizes, or less length.")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from aggregation.planning.plan import Plan
 from aggregation.planning.strategies import Strategy
 from aggregation.plots import Spec, axis, chart, layer
@@ -41,9 +43,10 @@ def _chart(plan: Plan, protocol: str, strategies: list[Strategy]) -> Spec:
         last = plan.sizes[plan.judged_at]
         shaded = {"x": last, "lower": last, "upper": plan.sizes[-1]}
         layers.append(layer("rule", "extrapolated", "guide", **shaded))
-    # One wild method must not flatten the rest: the first method sets the height.
+    # One wild method or answer must not flatten the rest: the first method sets the height.
     highest = max(curve.error.max() for curve in plan.curves.values())
-    top = min(highest, 1.6 * plan.curves[strategies[0]].error.max())
+    first = plan.curves[strategies[0]].error
+    top = min(highest, 1.6 * first.max(), 1 if plan.rate else 10 * np.median(first) or highest)
     source = {"simulated": "simulated", "exact": "exact"}.get(plan.basis[0], "from the pilot")
     source = source if plan.against_truth else "sampling error only"
     return chart(

@@ -64,4 +64,4 @@ def _exact_plan(
         shown = errors[people - 1]
         curves[Strategy("private", method)] = Curve(shown, shown[None], errors)
     basis = ("exact",) * len(people)
-    return Plan(people, curves, basis, "share of wrong answers", target, notes=notes)
+    return Plan(people, curves, basis, "share of wrong answers", target, rate=True, notes=notes)

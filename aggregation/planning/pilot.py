@@ -21,6 +21,7 @@ from aggregation.planning.plan import (
     Plan,
     checked_sizes,
     curve_of,
+    is_rate,
     measure_of,
 )
 from aggregation.planning.strategies import SMALLEST_POOL, Strategy, strategies_for, without_stage
@@ -33,7 +34,7 @@ FEW_QUESTIONS = 10
 MOST_QUESTIONS = 500
 MOST_ANSWERS = 200_000  # in all the copies of the pilot together
 QUESTIONS_DRAWN = 2000
-MOST_COPIES = 100
+MOST_COPIES, MOST_COPIES_ONE_BY_ONE = 100, 30
 FURTHEST = 10  # unless asked, extrapolate to this many times the pilot's size
 ALIKE = 10  # questions whose spreads are within this factor count as sharing a unit
 # A cost grows as this power of the estimate's variance; for all others it is the square root.
@@ -69,7 +70,9 @@ def plan_from_pilot(
     anchors = np.unique(np.round(held / np.array([4, 3, 2, 1])).astype(int))
     measured = np.union1d(people[people <= held], anchors if people[-1] > held else [1])
     copies = min(QUESTIONS_DRAWN // crowd.n_questions, MOST_ANSWERS // len(crowd.answer))
-    subsamples = Subsamples(crowd, int(np.clip(copies, 2, MOST_COPIES)), seed)
+    one_by_one = any(each.spans_questions(crowd.kind) for each in strategies)
+    most = MOST_COPIES_ONE_BY_ONE if one_by_one else MOST_COPIES
+    subsamples = Subsamples(crowd, int(np.clip(copies, 2, most)), seed)
     aims = {each: _aim(each, crowd, price, seed) for each in strategies}
     costs: dict[Strategy, list[Floats]] = {each: [] for each in strategies}
     for done, size in enumerate(measured):
@@ -91,7 +94,7 @@ def plan_from_pilot(
         curves[each] = Curve(both[0], both[1:])
     basis = tuple("measured" if size <= held else "extrapolated" for size in people)
     notes += _limits(crowd, known, strategies, extrapolated=people[-1] > held)
-    return Plan(people, curves, basis, measure, target, known, tuple(notes))
+    return Plan(people, curves, basis, measure, target, known, is_rate(price), tuple(notes))
 
 
 def _usual_sizes(held: int) -> list[int]:
@@ -203,14 +206,16 @@ def _extended(
     within = errors[:, np.searchsorted(measured, sizes[sizes <= held])]
     if sizes[-1] <= held:
         return within
-    variances = errors[:, np.searchsorted(measured, anchors)] ** (1 / power)
+    anchored = errors[:, np.searchsorted(measured, anchors)]
+    unit = anchored[0].max() or 1  # keeps the squares finite
+    variances = (anchored / unit) ** (1 / power)
     last = variances[:, -1:]
     fading = last
     if floor:
         inverse = 1 / anchors - np.mean(1 / anchors)
         slope = variances @ inverse[:, None] / (inverse @ inverse)
         fading = np.clip(slope / held, 0, last)
-    return np.hstack([within, (last - fading * (1 - held / sizes[sizes > held])) ** power])
+    return np.hstack([within, unit * (last - fading * (1 - held / sizes[sizes > held])) ** power])
 
 
 def _limits(

@@ -20,7 +20,7 @@ LARGEST_SIZE = 10_000
 MOST_SIZES = 20
 RESAMPLES = 400
 WORTHWHILE = 0.1  # a gain counts if it is this share of the error, or more
-NEGLIGIBLE = 0.01  # and this share of one person's error
+NEGLIGIBLE = 0.005  # a share of wrong answers must also fall by this much
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Plan:
         basis: For each size, how the error is known: exact, simulated, measured or extrapolated.
         measure: What "error" means here.
         against_truth: False for a pilot without truths, where the error is sampling error alone.
+        rate: Whether the error is a share of wrong answers.
         notes: The assumptions, and what the plan cannot tell.
     """
 
@@ -52,6 +53,7 @@ class Plan:
     measure: str
     target: float | None = None
     against_truth: bool = True
+    rate: bool = False
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -77,8 +79,8 @@ class Plan:
     def levels_off_at(self, strategy: Strategy) -> int | None:
         """The first size that no larger one in the plan beats by a tenth; None if still falling.
 
-        A gain under a hundredth of one person's error does not count either. The plan has to
-        reach twice the size, or it cannot show that the curve is flat.
+        For a share of wrong answers, half a percentage point does not count either. The plan has
+        to reach twice the size, or it cannot show that the curve is flat.
         """
         if not self.against_truth:
             return None
@@ -138,8 +140,7 @@ class Plan:
         return max(k for k, basis in enumerate(self.basis) if basis != "extrapolated")
 
     def _slack(self, error: Floats) -> Floats:
-        one_person = min(curve.error[0] for curve in self.curves.values())
-        return np.maximum(WORTHWHILE * error, NEGLIGIBLE * one_person)
+        return np.maximum(WORTHWHILE * error, NEGLIGIBLE if self.rate else 0)
 
 
 def checked_sizes(sizes: Sequence[int], target: float | None) -> Ints:
@@ -163,6 +164,10 @@ def curve_of(costs: Floats, seed: int) -> Curve:
         return Curve(costs.mean(axis=0), np.full((1, costs.shape[1]), np.nan))
     drawn = np.random.default_rng(abs(seed)).multinomial(units, [1 / units] * units, RESAMPLES)
     return Curve(costs.mean(axis=0), drawn @ costs / units)
+
+
+def is_rate(cost: Cost) -> bool:
+    return cost.name in ("accuracy", "youden", "threshold")
 
 
 def measure_of(cost: Cost) -> str:

@@ -26,6 +26,7 @@ _QUESTION_BY_QUESTION = frozenset({
 })
 # fmt: on
 SMALLEST_POOL = 5  # by default, a study shows no cue that draws on fewer people
+_DEAREST = 1e300  # so that means of costs stay finite
 # A plan needs only the verdict at 5%, not the p-value's digits.
 _OPTIONS = {"resistant": {"permutations": 199}}
 _STAGE_OF_COLUMN = {"predicted": "predict", "named_majority": "predict", "revised": "revise"}
@@ -93,7 +94,7 @@ class Strategy:
                 np.zeros(crowd.n_questions, bool) if found.value is None else ~np.isnan(found.value)
             )
         else:
-            given = found.winners.any(axis=1)
+            given = found.winners.sum(axis=1) > 0
         if given.all():
             return found
         kept = {
@@ -126,7 +127,9 @@ def _renumbered(crowd: Crowd) -> Crowd:
 
 def _priced(found: Estimates, crowd: Crowd, cost: Cost) -> Floats:
     if found.winners is None:
-        return cost(np.nan if found.value is None else found.value, crowd.truth)
+        with np.errstate(over="ignore"):
+            costs = cost(np.nan if found.value is None else found.value, crowd.truth)
+        return np.minimum(costs, _DEAREST)
     positive = crowd.questions["positive"].to_numpy()
     return cost.of_choices(
         found.winners, crowd.truth, probabilities=found.probabilities, positive=positive

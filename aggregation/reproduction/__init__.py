@@ -9,6 +9,7 @@ from aggregation.errors import InputError
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.reproduction import concepts, estimation, networks, voting
 from aggregation.reproduction.exhibit import Claim, Exhibit
+from aggregation.table import as_table
 
 __all__ = ["PARTS", "Claim", "Exhibit", "reproduce"]
 
@@ -22,7 +23,7 @@ def reproduce(
     advice: Any = None,
     diagnoses: Any = None,
     study: str | None = None,
-    splits: int = networks.PAPER_SPLITS,
+    splits: int | None = None,
     seed: int = 0,
     progress: Progress = ignore_progress,
 ) -> list[Exhibit]:
@@ -35,10 +36,14 @@ def reproduce(
         advice: For Figure 6: numbers with truths and revised answers.
         diagnoses: For Figure 7: choices of two options, with confidence and truths.
         study: The part of `diagnoses` to use, by its `study` column.
-        splits: How often Figure 7 splits the cases and trains again.
+        splits: How often Figure 7 splits the cases and trains again; by default 50 times, as in
+            the paper, or 15 with simulated doctors.
     """
     if unknown := [part for part in parts if part not in PARTS]:
         raise InputError(f"There is no figure {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
+    estimates, advice, diagnoses = (
+        None if table is None else as_table(table) for table in (estimates, advice, diagnoses)
+    )
     # Users' tables come first, so that a fault in one is found before the long wait.
     makers: dict[str, Callable[[], Exhibit]] = {
         "4": lambda: estimation.figure_4(estimates, seed),
@@ -51,7 +56,8 @@ def reproduce(
         "5": concepts.figure_5,
         "A1": lambda: voting.figure_a1(seed),
     }
-    wanted, made = [part for part in makers if part in parts], {}
+    wanted = [part for part in makers if part in parts]
+    made: dict[str, Exhibit] = {}
     for part in wanted:
         progress("Working out the figures", len(made) / len(wanted))
         made[part] = makers[part]()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from aggregation.estimates import Context
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.registry import METHODS
 from aggregation.report.pieces import padded, thinned
-from aggregation.reproduction.exhibit import Claim, Exhibit, Source, yes_or_no
+from aggregation.reproduction.exhibit import Claim, Exhibit, Source, source_of, yes_or_no
 from aggregation.running import run
 from aggregation.simulation import Task, Traits, simulate
 from aggregation.table import ResponseTable, as_table
@@ -24,13 +24,13 @@ ADVISERS = (2, 4, 8)
 _DATES = [Task(f"date{k + 1}", "number", min=1500, max=2020, unit=100) for k in range(24)]
 _STUDENTS = Traits(bias=0, noise=0.6, lure=0.7, informed_noise=0.03)
 _ADVISERS_CONDITION = re.compile(r"([1-9][0-9]?) advis[eo]rs?", re.IGNORECASE)
-_NO_EVIDENCE = "The answers are simulated, so they show the method and are no evidence."
+_NO_EVIDENCE = "Our answers are simulated, so they show the method and are no evidence."
 
 
-def figure_4(table: Any, seed: int) -> Exhibit:
-    source: Source = "simulated" if table is None else "your table"
+def figure_4(table: ResponseTable | None, seed: int) -> Exhibit:
+    source = source_of(table)
     table = as_table(*simulate(_DATES, 50, _STUDENTS, seed=seed)) if table is None else table
-    crowd = _numbers_with_truths(as_table(table), "Figure 4")
+    crowd = _numbers_with_truths(table, "Figure 4")
     means = run(METHODS["mean"], crowd, Context(level=None)).value
     assert means is not None
     errors, both = np.abs(means - crowd.truth), np.concatenate([means, crowd.truth])
@@ -53,8 +53,9 @@ def figure_4(table: Any, seed: int) -> Exhibit:
         ],
         height=3.6,
     )
+    scaled = both.reshape(2, -1) / (np.abs(both).max() or 1)
     varied = len(errors) > 2 and np.ptp(means) > 0 and np.ptp(crowd.truth) > 0
-    related = f"{np.corrcoef(means, crowd.truth)[0, 1]:.2f}" if varied else "too few questions"
+    related = f"{np.corrcoef(scaled)[0, 1]:.2f}" if varied else "too few questions"
     unit = " years" if source == "simulated" else ""
     rows = [
         ("Questions", "24", f"{len(errors):,}"),
@@ -83,9 +84,9 @@ class _Advised(NamedTuple):
     averaged: Floats
 
 
-def figure_6(table: Any, seed: int) -> Exhibit:
-    source: Source = "simulated" if table is None else "your table"
-    table = _simulated_advice(seed) if table is None else as_table(table)
+def figure_6(table: ResponseTable | None, seed: int) -> Exhibit:
+    source = source_of(table)
+    table = _simulated_advice(seed) if table is None else table
     everyone = _numbers_with_truths(table, "Figure 6")
     if not (everyone.has("revised") & (everyone.counts[everyone.question] > 1)).any():
         raise NotApplicable("Figure 6 needs `revised` answers to number questions with a truth.")

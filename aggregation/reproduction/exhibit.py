@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Literal
 
 from aggregation.plots import Spec
+from aggregation.table import ResponseTable
 
-Source = Literal["exact", "exact and simulated", "simulated", "your table"]
+Source = Literal["exact", "exact and simulated", "simulated", "your table", "your simulated table"]
 Verdict = Literal["agrees", "differs", "better", "other data"]
 
 
@@ -39,6 +40,13 @@ class Exhibit:
     @property
     def label(self) -> str:
         return self.heading.partition(". ")[0]
+
+
+def source_of(table: ResponseTable | None) -> Source:
+    if table is None:
+        return "simulated"
+    simulated = "source" in table.responses and (table.responses["source"] == "simulated").all()
+    return "your simulated table" if simulated else "your table"
 
 
 def printed(quantity: str, paper: str, ours: float, remark: str = "") -> Claim:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from aggregation.estimates import Progress, ignore_progress
 from aggregation.panels import draw_panels
-from aggregation.plots import chart_data
+from aggregation.plots import Spec, chart_data
 from aggregation.reproduction.exhibit import Claim, Exhibit
 
 
@@ -32,6 +32,18 @@ def write_figures(
         for format in "svg", "png":
             image = draw_panels(exhibit.panels, format, exhibit.columns)
             (folder / f"{exhibit.name}.{format}").write_bytes(image)
-        data = pd.concat({panel["title"]: chart_data(panel) for panel in exhibit.panels})
+        data = pd.concat({panel["title"]: _data(panel) for panel in exhibit.panels})
         data.droplevel(1).to_csv(folder / f"{exhibit.name}.csv", index_label="panel")
     claims_table(exhibits).to_csv(folder / "numbers.csv", index=False)
+
+
+def _data(panel: Spec) -> pd.DataFrame:
+    """A panel's numbers. Points that share a line's entry in the legend are named after it."""
+    lines = {each["role"]: each["label"] for each in panel["layers"] if each["mark"] == "line"}
+    layers = [
+        {**each, "label": f"{lines[each['role']]} (simulated)"}
+        if each["mark"] == "points" and each["role"] in lines
+        else each
+        for each in panel["layers"]
+    ]
+    return chart_data({**panel, "layers": layers})

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import pandas as pd
 
 from aggregation.estimates import Progress
 from aggregation.learning import Diagnoses, diagnosis_experiment, two_cluster_experiment
 from aggregation.plots import Spec, axis, chart, layer
-from aggregation.reproduction.exhibit import Claim, Exhibit, Source, printed
+from aggregation.reproduction.exhibit import Claim, Exhibit, Source, printed, source_of
+from aggregation.table import ResponseTable
 
 PAPER_SPLITS = 50
+SIMULATED_SPLITS = 15  # more would only pin down numbers that are no evidence
 SHOWN_SIZE = 5
 _PAPER_NETWORK_ERROR = 0.04
 _LOOKS = {
@@ -67,9 +67,17 @@ def two_clusters(seed: int, progress: Progress) -> Exhibit:
     )
 
 
-def figure_7(table: Any, study: str | None, splits: int, seed: int, progress: Progress) -> Exhibit:
+def figure_7(
+    table: ResponseTable | None,
+    study: str | None,
+    splits: int | None,
+    seed: int,
+    progress: Progress,
+) -> Exhibit:
+    if splits is None:
+        splits = SIMULATED_SPLITS if table is None else PAPER_SPLITS
     found = diagnosis_experiment(table, study=study, splits=splits, seed=seed, progress=progress)
-    source: Source = "simulated" if found.simulated else "your table"
+    source = source_of(table)
     summary = found.summary.set_index(["size", "method"])
     claims = [
         Claim(

@@ -67,7 +67,7 @@ def figure_2(seed: int) -> Exhibit:
         stated("With very many options, the result is that of many eyes", limit),
     ]
     panel = chart(
-        "Voting among distractors (lines exact, points simulated)",
+        "Distractors (lines exact, points simulated)",
         "Accuracy rises with the number of options, for every size of group.",
         axis("Options, K", log=True, format="count"),
         _ACCURACY,

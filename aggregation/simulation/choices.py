@@ -38,7 +38,7 @@ class ChoiceMinds(Minds):
 
     @cached_property
     def pull(self) -> Floats:
-        return self.traits.pull * self.misleading
+        return np.where(self.misleading, self.traits.pull, 0.0)
 
     @cached_property
     def answer(self) -> Ints:

@@ -68,7 +68,8 @@ def simulate(
     for task in tasks:
         alike[task.options if task.kind == "choice" else ruler_of(task)].append(task)
 
-    frames, truths = [], {}
+    frames = []
+    truths: dict[str, Any] = {}
     for batch in alike.values():
         study = np.array([study_of[task.id] for task in batch])
         minds = population.minds(batch, study[:, None] * MOST_ANSWERS + seats)

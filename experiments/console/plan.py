@@ -154,7 +154,7 @@ def _print_tables(plan: planning.Plan) -> None:
     what = "Expected error" if plan.against_truth else "Sampling error only"
     starred = "; * extrapolated" if "extrapolated" in plan.basis else ""
     click.echo(f"{what} ({plan.measure}), by number of people{starred}\n")
-    typical = max(curve.error[0] for curve in plan.curves.values())
+    typical = 0 if plan.rate else plan.table["error"].median()
     decimals = max(0, 2 - math.floor(math.log10(typical))) if typical > 0 else 3
     people = [
         f"{size}{'*' if basis == 'extrapolated' else ''}"
@@ -168,7 +168,9 @@ def _print_tables(plan: planning.Plan) -> None:
     blocks: dict[str, dict[str, list[str]]] = {}
     for strategy, curve in plan.curves.items():
         block = blocks.setdefault(strategy.protocol, {"people": [*people, *footers]})
-        errors = [f"{error:.{decimals}f}" for error in curve.error]
+        errors = [
+            f"{error:.{decimals}f}" if error < 1e9 else f"{error:.3g}" for error in curve.error
+        ]
         block[strategy.label] = errors + [str(size(strategy) or "-") for size in footers.values()]
     for protocol, block in blocks.items():
         click.echo(f"Protocol {protocol}: {', '.join(PROTOCOLS[protocol])}")

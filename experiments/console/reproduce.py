@@ -18,7 +18,7 @@ from aggregation.plots import draw
 from aggregation.reproduction import PARTS, Exhibit, reproduce
 from aggregation.reproduction.exhibit import Verdict
 from aggregation.reproduction.files import write_figures
-from aggregation.reproduction.networks import PAPER_SPLITS
+from aggregation.reproduction.networks import PAPER_SPLITS, SIMULATED_SPLITS
 from crowdlab.paths import TEMPLATES
 from experiments.console.output import print_frame, print_notes, progress
 
@@ -55,9 +55,8 @@ def _table_option(figure: str, needs: str) -> Callable[..., Any]:
 @click.option(
     "--splits",
     type=click.IntRange(2, 500),
-    default=PAPER_SPLITS,
-    show_default=True,
-    help="How often Figure 7 trains. It takes most of the time.",
+    help="How often Figure 7 trains, which takes most of the time. "
+    f"[default: {PAPER_SPLITS}; {SIMULATED_SPLITS} if simulated]",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 def command(
@@ -67,7 +66,7 @@ def command(
     figure_7: Files,
     study: str | None,
     only: tuple[str, ...],
-    splits: int,
+    splits: int | None,
     seed: int,
 ) -> None:
     """Redraw the figures of Laan, Madirolas and de Polavieja (2017).
@@ -137,5 +136,5 @@ def page(exhibits: Sequence[Exhibit], seed: int) -> str:
         "version": version("crowdlab"),
     }
     # A template engine of its own, and no localisation, so that Django need not be set up.
-    template = Engine(dirs=[TEMPLATES]).get_template("reproduction/page.html")
+    template = Engine(dirs=[str(TEMPLATES)]).get_template("reproduction/page.html")
     return template.render(Context(values, use_l10n=False, use_tz=False))

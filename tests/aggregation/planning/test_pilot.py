@@ -97,3 +97,13 @@ def test_real_predictions_earn_their_page(data_dir):
     table = read_responses(folder / "responses.csv", folder / "questions.csv")
     plan = plan_from_pilot(table, methods=["majority", "surprisingly_popular"])
     assert plan.recommended.method == "surprisingly_popular"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("wild", [1e12, 1e290])
+def test_one_wild_answer_does_not_make_every_curve_look_flat(wild):
+    responses, questions = pilot_of(24)
+    responses.loc[0, "answer"] = wild
+    plan = plan_from_pilot(responses, questions=questions, methods=["mean", "median"])
+    assert np.isfinite(plan.table["error"]).all()
+    assert plan.levels_off_at(Strategy("private", "median")) is None

@@ -35,14 +35,15 @@ def test_the_page_stands_alone_and_each_figure_has_its_files(tmp_path, monkeypat
     assert 0.49 < float(numbers.loc["Error of the mean", "ours"]) < 0.51
 
 
-def test_figure_7_takes_a_users_tables(tmp_path):
+def test_figure_7_takes_a_users_tables(tmp_path, monkeypatch):
+    monkeypatch.setattr("aggregation.learning.diagnoses._STEPS", 20)
     files = tmp_path / "responses.csv", tmp_path / "questions.csv"
     for frame, file in zip(simulated_doctors(), files, strict=True):
-        frame.drop(columns="source", errors="ignore").to_csv(file, index=False)
+        frame.to_csv(file, index=False)
     result = reproduce("--out", tmp_path, "--only", "7", "--splits", 2, "--figure-7", *files)
     assert result.exit_code == 0
     data = pd.read_csv(tmp_path / "figure-7.csv")
-    assert data["panel"].str.endswith("(your table)").all()
+    assert data["panel"].str.endswith("(your simulated table)").all()
     by_size = data[data["panel"].str.startswith("C")]
     assert by_size.groupby("series").size().tolist() == [4] * 4
     assert "0.804 ± 0.060" in (tmp_path / "index.html").read_text(encoding="utf-8")
