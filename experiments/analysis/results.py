@@ -26,7 +26,9 @@ OUTPUTS_KEPT = 3
 HISTORY_POINTS = 40
 
 
-def store_output(run: Run, result: Result, report: Report | None = None) -> None:
+def store_output(
+    run: Run, result: Result, report: Report | None = None, **more_tables: pd.DataFrame
+) -> None:
     output = Output.objects.create(
         run=run, attempt=run.attempts, overview=report.overview if report else None
     )
@@ -34,6 +36,7 @@ def store_output(run: Run, result: Result, report: Report | None = None) -> None
         "results": result.estimates,
         "skills": result.participants,
         "probabilities": result.probabilities,
+        **more_tables,
     }
     for name, frame in tables.items():
         parts = batches(_plain_rows(frame), ROWS_A_PART)

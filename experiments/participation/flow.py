@@ -66,9 +66,9 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     design = _admitted(participant)
     if (step := _step_at_cursor(participant)) and step.is_open(timezone.now()):
         return Turn(design, participant, step)
-    if design.spec.paced and not step:
-        if wait := _held_back(design, participant, now or timezone.now()):
-            return _waiting(design, wait)
+    between_steps = design.spec.paced and not step
+    if between_steps and (wait := _held_back(design, participant, now or timezone.now())):
+        return _waiting(design, wait)
     with transaction.atomic():
         group = _lock(design, participant)
         return _resume(design, participant, group, now or timezone.now())

@@ -9,6 +9,7 @@ from aggregation import analyse
 from aggregation.estimates import Progress
 from aggregation.registry import find_method
 from aggregation.running import portion
+from experiments.analysis.design_results import add_conditions, add_ranking, read_ballots
 from experiments.analysis.models import Run
 from experiments.analysis.responses import StudyData
 from experiments.analysis.results import history, latest_run, store_output
@@ -27,15 +28,17 @@ def analyse_study(run: Run, progress: Progress) -> dict[str, Any]:
     with snapshot():
         data = StudyData(run.study)
         table = data.table()
+        ballots = read_ballots(data)
+        input_hash = data.input_hash()
     facts = {
-        "input_hash": data.input_hash(),
+        "input_hash": input_hash,
         "simulated": data.simulated,
         "provisional": data.study.state == Study.State.OPEN,
     }
     if _already_analysed(run, facts):
         raise Unchanged
     settings = data.analysis.settings(slow=run.thorough)
-    result = analyse(table, settings, progress=portion(progress, 0, 2))
+    result = analyse(table, settings, progress=portion(progress, 0, 3))
     report = build_report(
         table,
         result,
@@ -44,9 +47,12 @@ def analyse_study(run: Run, progress: Progress) -> dict[str, Any]:
         history=history(data.study, simulated=data.simulated),
         provisional=data.study.state == Study.State.OPEN,
         thorough=run.thorough,
-        progress=portion(progress, 1, 2),
+        progress=portion(progress, 1, 3),
     )
-    store_output(run, result, report)
+    tables = add_conditions(report, data, table, settings, portion(progress, 2, 3))
+    if ballots:
+        tables |= add_ranking(report, data, ballots)
+    store_output(run, result, report, **tables)
     outcome = {card["question"]: card["estimate"] for card in report.questions}
     return facts | {"settings": settings.to_dict(), "answers": data.answers, "outcome": outcome}
 

@@ -1,1 +1,5 @@
-urlpatterns: list = []
+"""Pages for conditions, groups, panels and wiki surveys."""
+
+from experiments.workbench.designs import ideas, progress
+
+urlpatterns = [*progress.urlpatterns, *ideas.urlpatterns]

@@ -1,71 +1,39 @@
-"""What would spoil a valid design, found before anyone takes it."""
+"""What would spoil any study: its cues, order, traps, courtesy and analysis."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from aggregation.registry import find_method
 from experiments.studies.definition import QuestionSpec
 from experiments.studies.design import Design
+from experiments.studies.review.findings import Finding, where
 
 _TELLTALE = re.compile(r"\b(trap|attention[ -](check|test)|control question)\b", re.IGNORECASE)
 _STAGE_FOR = {"cue": "revise", "revised": "revise", "predicted": "predict"}
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A weakness, its remedy, and the questions that have it. A serious one spoils the results."""
-
-    title: str
-    advice: str
-    questions: Sequence[str] = ()
-    serious: bool = True
-
-    def __str__(self) -> str:
-        named = ", ".join(self.questions[:5]) + (", …" if len(self.questions) > 5 else "")
-        return f"{self.title}{f' ({named})' if named else ''}. {self.advice}"
-
-
-def review(design: Design) -> list[Finding]:
-    checks = (_cues, _order, _traps, _courtesy, _analysis)
-    return sorted((f for check in checks for f in check(design)), key=lambda f: not f.serious)
-
-
-def _where(
-    design: Design,
-    test: Callable[[QuestionSpec], object],
-    title: str,
-    advice: str,
-    *,
-    serious: bool = True,
-) -> Iterator[Finding]:
-    if affected := [question.id for question in design.questions.values() if test(question)]:
-        yield Finding(title, advice, affected, serious)
-
-
-def _shows_cue(question: QuestionSpec) -> bool:
-    return "revise" in question.stages and question.social.show != "none"
-
-
-def _cues(design: Design) -> Iterator[Finding]:
+def cues(design: Design) -> Iterator[Finding]:
     capacity = design.spec.capacity or float("inf")
 
     def needs_pool(q: QuestionSpec) -> bool:
-        return _shows_cue(q) and q.social.source == "live" and not q.social.answers
+        social = q.social
+        all_scripted = social.scripts and social.scripted_share == 1
+        return q.shows_cue and social.source == "live" and not (social.answers or all_scripted)
 
     def never(q: QuestionSpec) -> bool:
-        return needs_pool(q) and capacity - (not q.social.include_self) < q.social.min_pool
+        pools = 1 if q.social.across_conditions else len(design.spec.conditions) or 1
+        return needs_pool(q) and capacity / pools - (not q.social.include_self) < q.social.min_pool
 
-    yield from _where(
+    yield from where(
         design,
         never,
         "A cue can never appear",
         "There are too few places to fill its pool. Add places, lower the fewest answers for a "
         "cue, or give starting answers.",
     )
-    yield from _where(
+    yield from where(
         design,
         lambda q: needs_pool(q) and not never(q) and not q.social.wait,
         "The first few participants will see no cue",
@@ -73,11 +41,12 @@ def _cues(design: Design) -> Iterator[Finding]:
         "people who start together wait for each other.",
         serious=False,
     )
-    yield from _where(
+    yield from where(
         design,
         lambda q: (
-            _shows_cue(q)
-            and (q.social.source, q.social.show) == ("live", "mean")
+            q.shows_cue
+            and q.social.show == "mean"
+            and q.social.source != "fixed"
             and None in q.bounds
         ),
         "One wild answer can take over the cue",
@@ -86,10 +55,11 @@ def _cues(design: Design) -> Iterator[Finding]:
     )
 
 
-def _order(design: Design) -> Iterator[Finding]:
+def order(design: Design) -> Iterator[Finding]:
     spec, questions = design.spec, list(design.questions.values())
-    earlier = questions if spec.shuffle_questions else questions[:-1]
-    if spec.order == "by_question" and len(questions) > 1 and any(map(_shows_cue, earlier)):
+    last = questions[-1].id if questions and not spec.shuffle_questions else None
+    earlier = [] if spec.delphi else [q for q in design.asked() if q.id != last]
+    if spec.order == "by_question" and len(questions) > 1 and any(q.shows_cue for q in earlier):
         yield Finding(
             "Cues come before later private answers",
             "What people learn from one cue can sway their next first answer. Unless you mean "
@@ -111,22 +81,22 @@ def _order(design: Design) -> Iterator[Finding]:
         )
 
 
-def _traps(design: Design) -> Iterator[Finding]:
+def traps(design: Design) -> Iterator[Finding]:
     looks = {(q.protocol, q.confidence) for q in design.questions.values() if not q.trap}
-    yield from _where(
+    yield from where(
         design,
         lambda q: q.trap and looks and (q.protocol, q.confidence) not in looks,
         "A trap gives itself away",
         "No real question goes through the same pages. Give it their protocol and confidence.",
         serious=False,
     )
-    yield from _where(
+    yield from where(
         design,
         lambda q: q.trap and _TELLTALE.search(q.text),
         "A trap gives itself away by its wording",
         "Its text says that it is a check. Word it like the other questions.",
     )
-    yield from _where(
+    yield from where(
         design,
         lambda q: q.trap == "knowledge" and q.kind != "choice" and not q.tolerance,
         "Almost everyone will fail a trap",
@@ -134,14 +104,14 @@ def _traps(design: Design) -> Iterator[Finding]:
     )
 
 
-def _courtesy(design: Design) -> Iterator[Finding]:
+def courtesy(design: Design) -> Iterator[Finding]:
     if not design.spec.consent:
         yield Finding(
             "The consent page has only the standard sentence",
             "Say who runs the study, how long it takes and what is stored.",
             serious=False,
         )
-    yield from _where(
+    yield from where(
         design,
         lambda q: q.image and not q.image_alt,
         "An image has no description",
@@ -150,14 +120,14 @@ def _courtesy(design: Design) -> Iterator[Finding]:
     )
 
 
-def _analysis(design: Design) -> Iterator[Finding]:
+def analysis(design: Design) -> Iterator[Finding]:
     method = find_method(design.spec.analysis.primary)
     stages = {_STAGE_FOR[c] for need in method.needs for c in need.split("|") if c in _STAGE_FOR}
     if design.questions and not any(
         q.kind in method.kinds
         and stages <= set(q.stages)
         and (q.confidence or "confidence" not in method.needs)
-        for q in design.questions.values()
+        for q in design.asked()
     ):
         yield Finding(
             f"The primary method, {method.name}, can answer no question",

@@ -1,0 +1,189 @@
+"""The report's section on conditions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+from aggregation.diagnostics.wording import MISSING, counted, listed, number, p_text, quoted, when
+from aggregation.outcomes import FURTHEST, MEASURES
+from aggregation.plots.spec import Spec, axis, chart, layer
+from aggregation.report.pieces import Gallery, Piece, part, table
+
+MOST_QUESTIONS = 30
+MOST_PAIRS = 6
+MOST_CHARTS = 4
+_CHARTED = ("group_error_change", "spread_change", "error_change", "weight_on_cue", "last_error")
+_WILD = f"An answer counts as at most {FURTHEST:g} such units from its question’s median."
+_KINDS = {
+    "log number": (
+        "Numbers on a log scale",
+        f"Distances are in natural logarithms: 0.1 is about 10%, and 0.69 a factor of two. {_WILD}",
+    ),
+    "number": (
+        "Numbers",
+        f"Distances are in robust standard deviations of each question’s first answers. {_WILD}",
+    ),
+    "probability": ("Probabilities", "Distances are differences of probabilities."),
+    "choice": ("Choices", "An error is a wrong choice. Votes for distractors are set aside."),
+}
+_STAGES = {"private": "first answers", "revised": "revised answers", "final": "final answers"}
+
+
+def section(
+    splits: pd.DataFrame,
+    comparisons: pd.DataFrame,
+    questions: pd.DataFrame,
+    gallery: Gallery,
+    *,
+    level: float,
+    provisional: bool,
+) -> Piece:
+    """From the tables of `aggregation.conditions`. Each question's first method is shown."""
+    parts = [
+        _compared(str(kind), rows, gallery, level, provisional)
+        for kind, rows in comparisons.groupby("kind", sort=False)
+    ]
+    if not parts:
+        text = "No question has answers in two conditions, so there is nothing to compare."
+        parts.append(part("", [text]))
+    if len(splits):
+        parts.append(_answers(splits, questions.set_index("question")))
+    return {"key": "conditions", "title": "The conditions compared", "parts": parts}
+
+
+def _compared(
+    kind: str, rows: pd.DataFrame, gallery: Gallery, level: float, provisional: bool
+) -> Piece:
+    heading, units = _KINDS[kind]
+    unit, first = rows["unit"].iloc[0], rows["baseline"].iloc[0]
+    many = len(rows[["condition", "baseline"]].drop_duplicates()) > MOST_PAIRS
+    shown = rows[rows["baseline"] == first] if many else rows
+    by_measure = dict(iter(shown.groupby("measure", sort=False)))
+    charted = [m for m in (*_CHARTED, "first_error", "last_answer") if m in by_measure]
+    charts = {m.replace("_", "-"): _chart(m, by_measure[m], level) for m in charted[:MOST_CHARTS]}
+    columns = ["Measure", "Conditions", "Means", "Difference", f"{level:.0%} interval", "Test"]
+    lines = [
+        [
+            MEASURES[row["measure"]],
+            _pair(row),
+            f"{_figure(row['mean'])} and {_figure(row['baseline_mean'])}",
+            _figure(row["difference"]),
+            when(pd.notna(row["lower"]), f"{_figure(row['lower'])} to {_figure(row['upper'])}"),
+            p_text(row["p_value"]) if pd.notna(row["p_value"]) else "",
+            f"{row['units']:,} and {row['baseline_units']:,}",
+        ]
+        for row in shown.to_dict("records")
+    ]
+    return part(
+        heading,
+        [
+            f"The unit is the {unit}"
+            + when(unit == "group", ", since people who see each other are not independent")
+            + f". {units}",
+            _findings(shown, unit, provisional),
+        ],
+        gallery.add(f"conditions-{kind.replace(' ', '-')}", charts),
+        [table(f"{heading}: differences", [*columns, f"{unit.capitalize()}s"], lines)],
+        "Differences are taken within each question, then averaged. Each measure’s p-values have "
+        "Holm’s correction for its pairs of conditions, but none for the number of measures; the "
+        "intervals have none. "
+        + when(unit == "group", "A group’s answer is its median or its majority. ")
+        + when(many, f"Only comparisons with {quoted(first)} are shown; the export has them all."),
+    )
+
+
+def _findings(rows: pd.DataFrame, unit: str, provisional: bool) -> str:
+    if rows["p_value"].isna().all():
+        return f"There is no test yet: it needs a question with two {unit}s in each condition."
+    clear = rows[rows["p_value"] < 0.05].nsmallest(4, "p_value").to_dict("records")
+    sentences = [
+        f"{MEASURES[row['measure']]}: {'higher' if row['difference'] > 0 else 'lower'} in "
+        f"{quoted(row['condition'])} than in {quoted(row['baseline'])} "
+        f"({p_text(row['p_value'])}{when(provisional, ', provisional')})."
+        for row in clear
+    ]
+    if not sentences:
+        return "No difference is clear at the 5% level, which does not show that there is none."
+    return " ".join(["The clearest differences follow.", *sentences])
+
+
+def _chart(measure: str, rows: pd.DataFrame, level: float) -> Spec:
+    records = rows.to_dict("records")
+    ends = {end: rows[end].fillna(rows["difference"]).to_numpy() for end in ("lower", "upper")}
+    return chart(
+        MEASURES[measure],
+        "Differences: "
+        + listed([f"{_pair(r)}, {_figure(r['difference'])}" for r in records])
+        + ".",
+        axis("Difference"),
+        axis("", categories=[_pair(row) for row in records]),
+        [
+            layer("rule", role="guide", x=0),
+            layer(
+                "points",
+                role="recommended",
+                x=rows["difference"].to_numpy(),
+                y=list(range(len(rows))),
+                **ends,
+            ),
+        ],
+        note=f"Lines are {level:.0%} intervals.",
+        height=1.1 + 0.3 * len(rows),
+    )
+
+
+def _answers(splits: pd.DataFrame, questions: pd.DataFrame) -> Piece:
+    names = list(splits["condition"].unique())
+    leading = splits.drop_duplicates(["condition", "stage", "question"])
+    asked = questions.index[questions.index.isin(leading["question"])]
+    stages = [stage for stage in _STAGES if stage in set(leading["stage"])]
+    tables = []
+    for stage in dict.fromkeys([stages[0], stages[-1]]):
+        rows = leading[
+            (leading["stage"] == stage) & leading["question"].isin(asked[:MOST_QUESTIONS])
+        ]
+        cells = {(r["question"], r["condition"]): _estimate(r) for r in rows.to_dict("records")}
+        lines = [
+            [key, _value(questions.at[key, "truth"]), *(cells.get((key, n), "") for n in names)]
+            for key in asked[:MOST_QUESTIONS]
+        ]
+        tables.append(table(f"From the {_STAGES[stage]}", ["Question", "Truth", *names], lines))
+    return part(
+        "Each condition’s own answer",
+        [
+            f"By {listed(list(leading['method'].unique()))}, on that condition’s answers alone. "
+            "The number of answers is in brackets.",
+            _right(leading[leading["stage"] == stages[0]], questions),
+        ],
+        tables=tables,
+        note=when(
+            len(asked) > MOST_QUESTIONS,
+            f"These are the first {MOST_QUESTIONS} of {len(asked):,} questions; the export has all.",
+        ),
+    )
+
+
+def _right(rows: pd.DataFrame, questions: pd.DataFrame) -> str:
+    truths = rows["question"].map(questions.loc[questions["kind"] == "choice", "truth"])
+    right = (rows["estimate"] == truths)[truths.notna()].groupby(rows["condition"], sort=False)
+    tallies = [f"{r.sum()} of {counted(len(r), 'question')} in {quoted(str(n))}" for n, r in right]
+    return when(tallies, f"Choices that come out right: {listed(tallies)}.")
+
+
+def _pair(row: Any) -> str:
+    return f"{row['condition']} − {row['baseline']}"
+
+
+def _figure(value: float) -> str:
+    return number(round(value, 6), digits=3)
+
+
+def _value(value: Any) -> str:
+    return value if isinstance(value, str) else "" if pd.isna(value) else number(value)
+
+
+def _estimate(row: Any) -> str:
+    text = "a tie" if row["status"] == "tie" else _value(row["estimate"]) or MISSING
+    return f"{text} ({row['n']:,})"

@@ -1,0 +1,90 @@
+"""How a design is going: the balance of its conditions, its groups, and its questions' quotas."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from experiments.participation.balance import SOURCES, takes_part
+from experiments.participation.groups.rounds import round_count
+from experiments.participation.models import Group, Participant, Pool, Round, Step
+from experiments.participation.plan import opening, question_slots
+from experiments.studies.design import Design
+
+
+def balance(design: Design, pool: Pool) -> list[dict[str, Any]]:
+    """For each condition, the people who were asked something in it, and what became of them."""
+    spec = design.spec
+    steps = _steps(design, pool).filter(stage="answer").order_by().values("condition")
+    people = {"expression": "participant", "distinct": True}
+    counts = steps.annotate(
+        groups=Count("group", distinct=True),
+        started=Count(**people),
+        staying=Count(**people, filter=takes_part(design, "participant__")),
+        finished=Count(**people, filter=Q(participant__state=Participant.State.FINISHED)),
+        answers=Count("pk", filter=Q(state=Step.State.ANSWERED, participant__excluded="")),
+    )
+    by_name = {row["condition"]: row for row in counts}
+    return [{**by_name.get(c.name, {}), "condition": c.name} for c in spec.conditions]
+
+
+def group_progress(design: Design, groups: Sequence[Group]) -> list[dict[str, Any]]:
+    """For each group, its round and how many of its members have answered it."""
+    spec, keys = design.spec, [group.pk for group in groups]
+    members = "seats" if spec.groups else "members"
+    sizes = dict(Group.objects.filter(pk__in=keys).values_list("pk").annotate(Count(members)))
+    overdue = Round.objects.filter(group__in=keys, closed_by="time").values_list("group")
+    ran_out = dict(overdue.annotate(Count("pk")))
+    steps = Step.objects.filter(group__in=keys, state=Step.State.ANSWERED).order_by()
+    answered = Counter(
+        {row[:2]: row[2] for row in steps.values_list("group", "sequence").annotate(Count("pk"))}
+    )
+    rotated = spec.assignment.between == "questions"
+    return [
+        {
+            "group": group,
+            "condition": spec.conditions[group.arm].name if spec.conditions and not rotated else "",
+            "size": sizes[group.pk],
+            "round": group.cursor + 1,
+            "rounds": round_count(design, group) if spec.paced else None,
+            "answered": answered[group.pk, _last_page(design, group)],
+            "ran_out": ran_out.get(group.pk, 0),
+        }
+        for group in groups
+    ]
+
+
+def coverage(design: Design, pool: Pool) -> dict[str, int]:
+    """How many counted answers the questions have."""
+    scored = sum(not question.trap for question in design.questions.values())
+    steps = _steps(design, pool).filter(stage="answer", pool=pool).order_by()
+    counts = [
+        count
+        for key, count in steps.values_list("question").annotate(Count("pk"))
+        if not design.questions[key].trap
+    ]
+    counts += [0] * (scored - len(counts))
+    target = (design.spec.sampling and design.spec.sampling.target) or 1
+    return {
+        "questions": scored,
+        "complete": sum(count >= target for count in counts),
+        "fewest": min(counts, default=0),
+        "most": max(counts, default=0),
+    }
+
+
+def _steps(design: Design, pool: Pool) -> QuerySet[Step]:
+    return Step.objects.filter(
+        participant__study=design.study_id, participant__source__in=SOURCES[pool]
+    )
+
+
+def _last_page(design: Design, group: Group) -> int:
+    """The sequence number of the open round's last page."""
+    pages = group.cursor + 1
+    if design.spec.delphi:
+        pages = sum(slot.round <= group.cursor for slot in question_slots(design, group.arm))
+    return len(opening(design)) + pages - 1

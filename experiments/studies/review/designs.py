@@ -1,0 +1,109 @@
+"""What would spoil conditions, groups, panels or a large question set."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+from experiments.studies.definition import QuestionSpec
+from experiments.studies.design import Design
+from experiments.studies.networks import is_connected
+from experiments.studies.review.findings import Finding, where
+
+HURRIED_SECONDS = 15
+
+
+def conditions(design: Design) -> Iterator[Finding]:
+    spec = design.spec
+    for one, other in combinations(spec.conditions, 2):
+        alike = all(
+            _experience(question) == _experience(design.question(key, other.name))
+            for key, question in design.variants[one.name].items()
+        )
+        if alike and (one.network or spec.network) == (other.network or spec.network):
+            yield Finding(
+                f"The conditions “{one.name}” and “{other.name}” are the same",
+                "People meet no difference. A question's own settings override a condition's.",
+            )
+            return
+    scored = sum(not question.trap for question in design.questions.values())
+    if spec.assignment.between == "questions" and scored < len(spec.conditions):
+        yield Finding(
+            "Nobody meets every condition",
+            "There are fewer questions than conditions. Add questions.",
+            serious=False,
+        )
+    if spec.conditions:
+        yield from where(
+            design,
+            lambda q: (
+                q.shows_cue and q.social.across_conditions and any(v.text for v in q.variants)
+            ),
+            "A cue mixes answers to different wordings",
+            "It draws on all conditions, which ask this question differently.",
+        )
+
+
+def groups(design: Design) -> Iterator[Finding]:
+    spec = design.spec
+    if spec.page_seconds and spec.page_seconds < HURRIED_SECONDS:
+        yield Finding(
+            "The time limit is very short",
+            "Slow connections, slow typists and people who use a screen reader will miss pages.",
+            serious=False,
+        )
+    if (spec.paced or spec.chains) and not any(q.shows_cue for q in design.asked()):
+        yield Finding(
+            "Nobody sees the others' answers",
+            "No question has a cue, so the groups serve nothing. Use the protocol resistant.",
+        )
+    if not spec.groups:
+        return
+    size, smallest = spec.groups.size, spec.groups.smallest or spec.groups.size
+    if spec.capacity and spec.capacity < smallest:
+        yield Finding("No group can form", "There are fewer places than a group has members.")
+    elif spec.capacity and 0 < spec.capacity % size < smallest:
+        yield Finding(
+            "Some people will wait in vain",
+            f"Make the number of places a multiple of {size}.",
+            serious=False,
+        )
+    if spec.capacity and spec.capacity // size < 2 * len(spec.conditions):
+        yield Finding(
+            "There are too few groups to compare the conditions",
+            "The group is the unit of analysis, and a test needs two in each condition at the least.",
+        )
+    if spec.abandon_after < max(spec.groups.wait, spec.page_seconds or 0):
+        yield Finding(
+            "People can count as dropped out while they wait",
+            "Free a place only after longer than the longest wait and the time limit.",
+        )
+    networks = [spec.network, *(condition.network for condition in spec.conditions)]
+    if any(n and n.shape == "edges" and not is_connected(n.pairs, size) for n in networks):
+        yield Finding(
+            "A network falls into separate parts",
+            "Nothing can pass between them, yet they are analysed as one group.",
+            serious=False,
+        )
+
+
+def sampling(design: Design) -> Iterator[Finding]:
+    spec = design.spec
+    if not spec.sampling or not spec.sampling.target:
+        return
+    scored = sum(not question.trap for question in design.questions.values())
+    each = max(1, min(spec.sampling.per_person, scored))
+    needed = math.ceil(scored * spec.sampling.target / each)
+    if spec.capacity and spec.capacity < needed:
+        yield Finding(
+            "The questions cannot reach their target",
+            f"That takes {needed:,} people, and there are {spec.capacity:,} places.",
+        )
+
+
+def _experience(question: QuestionSpec) -> object:
+    social = question.social.model_dump() if question.shows_cue else {}
+    if not question.social.scripts:
+        social = {key: value for key, value in social.items() if not key.startswith("scripted")}
+    return question.text, question.options, question.stages, social
