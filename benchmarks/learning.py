@@ -130,7 +130,7 @@ def probability_coverage(seed: int) -> Rows:
 
 
 def real(data: Path) -> pd.DataFrame:
-    """Every real data set with enough truths and up to 1,000 questions, cross-fitted, against the plain answer."""
+    """Real data sets with enough truths and up to 1,000 questions, against the plain answer."""
     rows: Rows = []
     for folder in sorted(path.parent for path in data.glob("*/responses.csv")):
         table = read(folder)

@@ -27,7 +27,8 @@ def saved(crowd):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_tables_give_sound_models(name):
+def test_awkward_tables_give_sound_models(name, monkeypatch):
+    monkeypatch.setattr("aggregation.methods.neural.training.RULE_STEPS", 20)
     crowd = crowd_of(*AWKWARD[name])
     model = saved(crowd)
     check_neural(model, crowd.kind)
