@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from aggregation.settings import Settings
 from aggregation.table import ResponseTable, as_table
 from aggregation.table.wording import counted
 
+Runner = Callable[[Method, Crowd, Context, Mapping[str, Any]], Estimates]
 _COLUMN_NAMES = {"named_majority": "predicted_option"}
 
 
@@ -70,17 +71,19 @@ def analyse(
     settings: Settings | None = None,
     *,
     progress: Progress = ignore_progress,
+    runner: Runner = run,
 ) -> Result:
     """Run the methods that the settings name, or else every one that applies.
 
     A named method has a row for each question of its kinds, `insufficient` where it lacks
-    something. Otherwise a method has rows only for the questions that it can answer.
+    something. Otherwise a method has rows only for the questions that it can answer. `runner` runs
+    one method on one crowd; another can fetch what was computed elsewhere.
 
     Raises:
         NotApplicable: There are answers, and none of the named methods can use them.
     """
     settings = (settings or Settings()).checked()
-    return _analyse(as_table(table, wanted=wanted_kinds(settings)), settings, progress)
+    return _analyse(as_table(table, wanted=wanted_kinds(settings)), settings, progress, runner)
 
 
 def wanted_kinds(settings: Settings) -> tuple[Kind, ...]:
@@ -95,7 +98,9 @@ def _methods(settings: Settings) -> list[Method]:
     return [method for method in METHODS.values() if settings.slow or not method.slow]
 
 
-def _analyse(table: ResponseTable, settings: Settings, progress: Progress) -> Result:
+def _analyse(
+    table: ResponseTable, settings: Settings, progress: Progress, runner: Runner = run
+) -> Result:
     named, methods = bool(settings.methods), _methods(settings)
     crowds = [table.crowd(kind) for kind in table.kinds]
     crowds = [crowd for crowd in crowds if _reported(crowd).any()]
@@ -108,7 +113,7 @@ def _analyse(table: ResponseTable, settings: Settings, progress: Progress) -> Re
         listener = portion(progress, done, len(jobs), activity)
         listener(f"Running {method.name}", 0)
         try:
-            parts.append(_answer(method, crowd, settings, listener))
+            parts.append(_answer(method, crowd, settings, listener, runner))
         except NotApplicable as refusal:
             refusals.append(refusal)
             # Before the first answer, methods that need nothing else hold the questions' places.
@@ -127,7 +132,9 @@ def _reported(crowd: Crowd) -> Flags:
     return ~crowd.questions["trap"].to_numpy()
 
 
-def _answer(method: Method, crowd: Crowd, settings: Settings, progress: Progress) -> Part:
+def _answer(
+    method: Method, crowd: Crowd, settings: Settings, progress: Progress, runner: Runner
+) -> Part:
     no_answers = "No answers." if settings.stage == "private" else f"No {settings.stage} answers."
     if not len(crowd.answer):
         raise NotApplicable(no_answers)
@@ -136,7 +143,7 @@ def _answer(method: Method, crowd: Crowd, settings: Settings, progress: Progress
         raise NotApplicable(_lacks(method, settings.stage, "no question has"))
     options = options_for(method, crowd.kind, settings.options.get(method.name, {}))
     context = Context(settings.seed, settings.cost, settings.level, progress)
-    found = run(method, crowd, context, options)
+    found = runner(method, crowd, context, options)
     if not able.all():
         nothing = _nothing(crowd, _lacks(method, settings.stage, "this question does not have"))
         found = merge(

@@ -5,7 +5,9 @@ import sqlite3
 from contextlib import closing
 
 from celery import Celery
+from celery.signals import task_prerun
 from django.conf import settings
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdlab.settings")
 
@@ -16,6 +18,7 @@ app.conf.update(
     broker_url=settings.REDIS_URL or f"sqla+sqlite:///{settings.BROKER_FILE}",
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    task_default_queue="quick",
     task_ignore_result=True,
     # A killed worker loses what it had fetched, so it fetches no more than it is running.
     task_acks_late=True,
@@ -33,6 +36,11 @@ app.conf.update(
         }
     },
 )
+
+
+@task_prerun.connect
+def drop_broken_connection(**details: object) -> None:
+    close_old_connections()
 
 
 @app.task

@@ -19,6 +19,8 @@ SITE_COMMANDS = {
     "report": "Write a study's report as one HTML file",
     "export": "Write a study's data and results to a folder",
     "key": "Make an API key",
+    "backup": "Write the whole site to one file",
+    "restore": "Restore a backup, into SQLite or PostgreSQL",
 }
 # These work on files alone.
 FILE_COMMANDS = {
@@ -31,11 +33,13 @@ FILE_COMMANDS = {
 DJANGO_COMMANDS = {
     "createsuperuser": "Add an administrator",
     "changepassword": "Set a researcher's password",
+    "axes_reset": "Lift the locks that wrong passwords have caused",
     "check": "Check the installation",
     "migrate": "Migrate the database",
     "makemigrations": "Write migrations for changed models",
     "shell": "Open a Python prompt with the models loaded",
 }
+_LEAVE_THE_DATABASE = ("check", "makemigrations", "restore")
 
 
 class Commands(click.Group):
@@ -53,7 +57,7 @@ class Commands(click.Group):
         if name not in self.list_commands(ctx):
             return None
         if name not in FILE_COMMANDS:
-            ctx.with_resource(_site(needs_database=name not in ("check", "makemigrations")))
+            ctx.with_resource(_site(needs_database=name not in _LEAVE_THE_DATABASE))
         if name in DJANGO_COMMANDS:
             return _django_command(name)
         module = "import_answers" if name == "import" else name

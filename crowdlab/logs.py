@@ -1,16 +1,35 @@
-"""Log lines that are safe to share."""
+"""Log lines that are safe to share: plain, or one JSON object each."""
 
+import json
 import logging
 import re
+from datetime import UTC, datetime
 
-_TOKEN = re.compile(r"(/(?:p|join|v1/participants)/|invitation=)[\w-]{16,}")
+_SECRET = re.compile(r"(/(?:p|join|v1/participants)/|invitation=)[\w-]{16,}")
 
 
-class TokenFreeFormatter(logging.Formatter):
+def without_secrets(text: str) -> str:
     """Blanks the secret in a participant's or an invitation's address."""
+    return _SECRET.sub(r"\1…", text)
 
+
+class PlainFormatter(logging.Formatter):
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
 
     def format(self, record: logging.LogRecord) -> str:
-        return _TOKEN.sub(r"\1…", super().format(record))
+        return without_secrets(super().format(record))
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
+            "level": record.levelname,
+            "logger": record.name,
+            "process": record.process,
+            "message": record.getMessage(),
+            "status": getattr(record, "status_code", None),
+            "exception": record.exc_info and self.formatException(record.exc_info),
+        }
+        return without_secrets(json.dumps({key: value for key, value in entry.items() if value}))

@@ -1,6 +1,7 @@
 """Where the program's own files and the user's data are."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 import platformdirs
@@ -32,3 +33,9 @@ def private_file(name: str) -> Path:
     if not path.exists():
         path.touch(mode=0o600)
     return path
+
+
+def new_backup(occasion: str, ending: str) -> Path:
+    """A private file in the data folder, for a backup that crowdlab makes by itself."""
+    (home() / "backups").mkdir(mode=0o700, exist_ok=True)
+    return private_file(f"backups/{datetime.now(UTC):%Y-%m-%d-%H%M%S}-{occasion}{ending}")

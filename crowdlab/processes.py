@@ -1,4 +1,4 @@
-"""The site's three processes. The supervisor runs each as `python -m crowdlab.processes NAME`."""
+"""The site's processes. The supervisor runs each as `python -m crowdlab.processes NAME`."""
 
 import os
 import signal
@@ -30,14 +30,18 @@ def web(host: str, port: str) -> None:
     ).serve()
 
 
-def worker() -> None:
+def worker(queue: str) -> None:
     from crowdlab.celery import app
 
-    # Two at least, so that the sweep goes on during a long analysis.
-    slots = max(2, int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 2)))
-    pool = "threads" if WINDOWS else "prefork"
+    # The quick queue has two slots, so that the sweep goes on beside a small analysis.
+    slots = int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 1)) if queue == "heavy" else 2
+    if not WINDOWS:
+        os.nice(10)  # Participants come first.
+    options = [f"--pool={'threads' if WINDOWS else 'prefork'}", f"--concurrency={slots}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.start(["--quiet", "worker", f"--pool={pool}", f"--concurrency={slots}", *alone])
+    app.start(
+        ["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", *options, *alone]
+    )
 
 
 def scheduler() -> None:

@@ -1,6 +1,7 @@
 """Settings come from the environment, and are safe when it says nothing."""
 
 import secrets
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import environ
@@ -24,14 +25,22 @@ def _stored_secret_key() -> str:
 SECRET_KEY = env.str("CROWDLAB_SECRET_KEY", "") or _stored_secret_key()
 DEBUG = env.bool("CROWDLAB_DEBUG", False)
 
+SILENCED_SYSTEM_CHECKS: list[str] = []
+
 PUBLIC_URL = env.str("CROWDLAB_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROWDLAB_HOSTS", default=[])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-if PUBLIC_URL.startswith("https://"):
+BEHIND_PROXY = PUBLIC_URL.startswith("https://")
+if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 86_400
+    # HSTS for subdomains, and preloading, are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
+METRICS_TOKEN = env.str("CROWDLAB_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "experiments.studies",
@@ -48,20 +57,24 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.contrib.humanize",
+    "axes",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "crowdlab.middleware.content_security_policy",
+    "crowdlab.middleware.shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "crowdlab.middleware.limit_bodies",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "crowdlab.urls"
 TEMPLATES = [
@@ -93,6 +106,21 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# Logins are throttled by account, so that no address is stored and no shared one is locked out.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_CLIENT_IP_CALLABLE = lambda request: None  # noqa: E731
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_LOCKOUT_TEMPLATE = "workbench/locked_out.html"
+SILENCED_SYSTEM_CHECKS.append("axes.W006")
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["experiments.api.access.KeyAuthentication"],
@@ -131,6 +159,8 @@ if "sqlite" in _database["ENGINE"]:
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600}}
 
 REDIS_URL = env.str("REDIS_URL", "")
@@ -138,11 +168,12 @@ REDIS_URL = env.str("REDIS_URL", "")
 REDIS_PREFIX = env.str("CROWDLAB_REDIS_PREFIX", "crowdlab:")
 BROKER_FILE = None if REDIS_URL else paths.private_file("broker.sqlite3")
 
+_JSON_LOGS = env.str("CROWDLAB_LOG_FORMAT", "plain").lower() == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "crowdlab.logs.TokenFreeFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"lines": {"()": f"crowdlab.logs.{'Json' if _JSON_LOGS else 'Plain'}Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["stderr"], "level": env.str("CROWDLAB_LOG_LEVEL", "WARNING").upper()},
     # A mistyped answer or address is not worth a line.
     "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},

@@ -1,8 +1,10 @@
 """Start Django, with a database that is ready for use."""
 
+import logging
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import django
 from django.conf import settings
@@ -10,6 +12,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from crowdlab import paths
 
 _MIGRATION_LOCK = 0x63726F7764
 
@@ -24,7 +28,16 @@ def prepare_database() -> None:
     with _only_one():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if connection.vendor == "sqlite" and executor.loader.applied_migrations:
+                _copy_embedded_database()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _copy_embedded_database() -> None:
+    path = paths.new_backup("before-migration", ".sqlite3")
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+    logging.getLogger(__name__).warning("Migrating the database. It is backed up in %s.", path)
 
 
 @contextmanager

@@ -121,6 +121,20 @@ class Run(models.Model):
         return self.state in self.ACTIVE
 
 
+class Share(models.Model):
+    """One method of a large analysis, which any worker may take."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="shares")
+    method = models.CharField(max_length=40)
+    input_hash = models.CharField(max_length=64)
+    announced = models.BooleanField(default=False)
+    taken = models.BooleanField(default=False)
+    found = PackedField(null=True)
+
+    def __str__(self) -> str:
+        return self.method
+
+
 class Output(models.Model):
     """What one attempt at a run wrote. It counts once the run is done with that attempt."""
 

@@ -7,8 +7,10 @@ from datetime import datetime, timedelta
 from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
+from experiments.analysis.fanning_out import LARGE
 from experiments.analysis.leases import LEASE
 from experiments.analysis.models import Heartbeat, Run, Schedule
+from experiments.analysis.responses import ROWS_AT_ONCE
 from experiments.analysis.runs import start_run
 from experiments.participation.models import Source
 from experiments.studies.design import design_of
@@ -43,6 +45,17 @@ def sweep() -> list[int]:
     if keys:
         overdue.filter(pk__in=keys, state=Run.State.QUEUED).update(lease_until=now + LEASE)
     return keys
+
+
+def is_heavy(run_id: int) -> bool:
+    """Whether a run may take long: it learns, or its study is large."""
+    if (
+        run := Run.objects.filter(pk=run_id).select_related("study").only("job", "study").first()
+    ) is None:
+        return False
+    pages = run.study.participants.aggregate(pages=Sum("pages", default=0))["pages"]
+    imported = run.study.imported_rows.count() * ROWS_AT_ONCE
+    return run.job == Run.Job.FIT or pages + imported >= LARGE
 
 
 def worker_is_alive() -> bool:

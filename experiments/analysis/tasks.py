@@ -1,22 +1,35 @@
-"""Celery tasks: each takes an id at most, and calls the code that does the work."""
+"""Celery tasks: each takes an id at most, and calls the code that does the work.
+
+Large analyses have a queue of their own, so they hold up neither the sweep nor small studies.
+"""
 
 from celery import shared_task
 
-from experiments.analysis import charts, runs, schedule
+from experiments.analysis import charts, fanning_out, runs, schedule
+
+QUICK, HEAVY = "quick", "heavy"
+HELPERS = 7
 
 
-@shared_task
+@shared_task(queue=QUICK)
 def sweep() -> None:
     for run_id in schedule.sweep():
-        carry_out.delay(run_id)
+        carry_out.apply_async([run_id], queue=HEAVY if schedule.is_heavy(run_id) else QUICK)
+    for run_id in fanning_out.runs_that_want_help() * HELPERS:
+        help_with.delay(run_id)
 
 
-@shared_task
+@shared_task(queue=QUICK)
 def carry_out(run_id: int) -> None:
     if runs.carry_out(run_id):
         draw_charts.delay(run_id)
 
 
-@shared_task
+@shared_task(queue=HEAVY)
+def help_with(run_id: int) -> None:
+    fanning_out.help_with(run_id)
+
+
+@shared_task(queue=HEAVY)
 def draw_charts(run_id: int) -> None:
     charts.draw_first_page(run_id)

@@ -44,7 +44,7 @@ class Enrolment(serializers.Serializer):
     identifier = serializers.CharField(
         max_length=100,
         required=False,
-        help_text="For a person in a study with a panel or invitations: their identifier or secret.",
+        help_text="For a person from a panel: their identifier, or their invitation's secret.",
     )
     request_id = serializers.CharField(
         max_length=200, required=False, help_text="Repeating a request with this enrols nobody new."

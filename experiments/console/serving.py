@@ -19,6 +19,7 @@ from django.db import connections, transaction
 from aggregation.errors import InputError
 from crowdlab import paths
 from crowdlab.supervisor import supervise
+from experiments.analysis.tasks import HEAVY, QUICK
 from experiments.studies.models import Role
 from experiments.studies.teams import first_team
 
@@ -73,12 +74,14 @@ def run_site(
             click.echo("\n".join(["", *greeting(address), "", "Press Ctrl-C to stop."]))
         return ready
 
-    arguments = {"web": (str(listening), str(port))}
+    commands = [
+        ("web", str(listening), str(port)),
+        *(("worker", queue) for queue in (QUICK, HEAVY)),
+        ("scheduler",),
+    ]
     hosts = ",".join([*settings.ALLOWED_HOSTS, *names, _in_url(str(listening))])
     connections.close_all()
-    supervise(
-        [(name, *arguments.get(name, ())) for name in only], {"CROWDLAB_HOSTS": hosts}, announce
-    )
+    supervise([c for c in commands if c[0] in only], {"CROWDLAB_HOSTS": hosts}, announce)
 
 
 def _own_addresses() -> list[str]:
@@ -100,7 +103,7 @@ def _in_url(host: str) -> str:
 def _is_healthy(host: str, port: int) -> bool:
     try:
         with closing(http.client.HTTPConnection(host, port, timeout=2)) as connection:
-            connection.request("GET", "/healthz")
+            connection.request("GET", "/readyz")
             return connection.getresponse().status == 200
     except (OSError, http.client.HTTPException):
         return False

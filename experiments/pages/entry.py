@@ -13,7 +13,14 @@ from django.utils.crypto import salted_hmac
 from django.views.decorators.http import require_safe
 
 from experiments.pages.closing import leaving_page
-from experiments.pages.rendering import participant_view, render_page, see_other, unavailable
+from experiments.pages.rendering import (
+    notice,
+    participant_view,
+    render_page,
+    see_other,
+    unavailable,
+)
+from experiments.pages.throttle import enrols_too_often
 from experiments.participation.enrolment import Unavailable, check_room, enrol
 from experiments.participation.models import Participant
 from experiments.recruitment.admission import AlreadyEnrolled, admit, check_arrival, is_resume_code
@@ -83,6 +90,8 @@ def _decide(request: HttpRequest, study: Study) -> HttpResponse:
         ticket = _signer(study).unsign_object(request.POST.get("ticket", ""))
     except signing.BadSignature:
         return _greet(request, study, expired=True)
+    if enrols_too_often(request):
+        return notice(design, "busy", status=429)
     # The same form always leads to the same token, so it enrols at most once.
     token = salted_hmac("participant", ticket["nonce"], algorithm="sha256").hexdigest()[:36]
     if ticket["arrival"]:

@@ -80,7 +80,7 @@ def is_resume_code(participant: Participant, typed: str) -> bool:
 
 
 def invite_people(*, study: Study, names: Sequence[str] = (), unnamed: int = 0) -> int:
-    """Make an invitation for each name that has none yet, and some without a name. Gives the count."""
+    """Invite each name that is new, and some people without a name. Gives the count."""
     if len(names) + unnamed > MOST_INVITATIONS or any(len(name) > 300 for name in names):
         raise InputError(
             f"Make up to {MOST_INVITATIONS:,} at a time, with names of up to 300 letters."

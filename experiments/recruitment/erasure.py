@@ -44,6 +44,6 @@ def _erase_answers(participant: Participant) -> None:
     for ending in (":", "."):
         named.filter(text__contains=f" {participant.label}{ending}").delete()
     delete_in_batches(participant.steps.all())
-    # Results, plots and fitted aggregators all hold traces of the answers. The sweep makes new ones.
+    # Results, plots and fitted aggregators hold traces of the answers. The sweep makes new ones.
     delete_in_batches(study.runs.all())
     study.update()

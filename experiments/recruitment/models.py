@@ -40,7 +40,7 @@ class Payout(models.Model):
 
 
 class Payment(models.Model):
-    """The one decision on a participant's bonus: an amount in a payout, or without one, withheld."""
+    """The one decision on someone's bonus: an amount in a payout, or without one, withheld."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="payments")
     payout = models.ForeignKey(Payout, models.CASCADE, related_name="payments", null=True)

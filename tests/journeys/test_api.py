@@ -34,7 +34,10 @@ def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(run
     ]
     settings = f'[parameters]\n"path.slug" = "combined"\n"path.token" = "{token}"\n'
     (running_site.folder / "schemathesis.toml").write_text(settings)
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    checks = (
+        "not_a_server_error,status_code_conformance,"
+        "content_type_conformance,response_schema_conformance"
+    )
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{running_site.url}/api/v1/schema/"),
         *("--header", f"Authorization: Bearer {key}", "--checks", checks, "--seed", "1"),

@@ -30,7 +30,7 @@ def test_safe_with_no_settings_restarting_what_dies_and_stopping_as_one(site):
     }
     assert listening == {"127.0.0.1"}
     assert "DEBUG" not in site.client().get("/nowhere").text
-    assert site.client().get("/healthz", headers={"Host": "elsewhere.test"}).status_code == 400
+    assert site.client().get("/admin/login/", headers={"Host": "elsewhere.test"}).status_code == 400
     for name in ("secret-key", "first-password"):
         assert stat.S_IMODE((site.folder / "home" / name).stat().st_mode) == 0o600
     assert "Cannot listen" in site.run("serve", "--port", site.port, check=False).stderr

@@ -5,11 +5,11 @@ from __future__ import annotations
 from importlib.metadata import version
 from typing import Any
 
-from aggregation import analyse
 from aggregation.estimates import Progress
 from aggregation.registry import find_method
 from aggregation.running import portion
 from experiments.analysis.design_results import add_conditions, add_ranking, read_ballots
+from experiments.analysis.fanning_out import analyse_together
 from experiments.analysis.models import Run
 from experiments.analysis.responses import StudyData
 from experiments.analysis.results import history, latest_run, store_output
@@ -38,7 +38,7 @@ def analyse_study(run: Run, progress: Progress) -> dict[str, Any]:
     if _already_analysed(run, facts):
         raise Unchanged
     settings = data.analysis.settings(slow=run.thorough)
-    result = analyse(table, settings, progress=portion(progress, 0, 3))
+    result = analyse_together(run, table, settings, input_hash, portion(progress, 0, 3))
     report = build_report(
         table,
         result,

@@ -144,3 +144,13 @@ retry_button:
   de: Erneut versuchen
   es: Intentar de nuevo
   fr: Réessayer
+busy_title:
+  en: Too many people at once
+  de: Zu viele Personen auf einmal
+  es: Demasiadas personas a la vez
+  fr: Trop de monde à la fois
+busy:
+  en: Please open the link again in a minute.
+  de: Bitte öffnen Sie den Link in einer Minute noch einmal.
+  es: Vuelva a abrir el enlace dentro de un minuto.
+  fr: Veuillez rouvrir le lien dans une minute.

@@ -8,7 +8,8 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.urls import path, reverse
+from django.views.generic import TemplateView
 
 from aggregation.costs import COSTS
 from aggregation.errors import InputError
@@ -86,6 +87,11 @@ def report(request: Visit, study: Study) -> HttpResponse:
 
 
 urlpatterns = [
+    path(
+        "report.css",
+        TemplateView.as_view(template_name="report/report.css", content_type="text/css"),
+        name="report-style",
+    ),
     study_page("results/", results, "results", get=Role.VIEWER),
     study_page("results/state/", state, "results-state", get=Role.VIEWER),
     study_page("results/analyse/", analyse, "analyse", post=Role.EDITOR),

@@ -1,0 +1,141 @@
+"""The whole site as one file that any database, and any later version, can take back.
+
+A backup is a zip file: `manifest.json` names the migrations that had been applied, and each table
+is a file of JSON lines. Restoring migrates to that very state, loads, and migrates on.
+"""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from django.apps.registry import Apps
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from aggregation.errors import InputError
+from experiments.studies.database import batches, snapshot
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+# Logins and login attempts are not worth keeping.
+_LEFT_OUT = ("sessions", "axes")
+Migration = tuple[str, str]
+
+
+def back_up(path: Path) -> int:
+    """Write a backup of one moment, while the site goes on. Gives the number of rows."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
+        partial = Path(scratch, "partial")
+        partial.touch(mode=0o600)
+        with snapshot(), zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            executor = MigrationExecutor(connection)
+            applied = sorted(
+                set(executor.loader.applied_migrations) & set(executor.loader.graph.nodes)
+            )
+            tables = _tables(executor.loader.project_state(applied).apps)
+            rows = {model._meta.label_lower: _write_table(archive, model) for model in tables}
+            manifest = {
+                "format": FORMAT,
+                "version": version("crowdlab"),
+                "made_at": timezone.now().isoformat(),
+                "migrations": applied,
+                "rows": rows,
+            }
+            archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        partial.replace(path)
+    return sum(rows.values())
+
+
+def check_backup(path: Path) -> list[Migration]:
+    """The migrations of a backup that is whole, and that this version can restore."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(MANIFEST))
+            if archive.testzip() or {f"{t}.jsonl" for t in manifest["rows"]} - set(
+                archive.namelist()
+            ):
+                raise zipfile.BadZipFile
+        applied = [(app, name) for app, name in manifest["migrations"]]
+        known = manifest["format"] == FORMAT
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or is not a crowdlab backup.") from error
+    if not known or set(applied) - set(MigrationExecutor(connection).loader.graph.nodes):
+        raise InputError(
+            f"{path} is from crowdlab {manifest.get('version')}. Upgrade to restore it."
+        )
+    return applied
+
+
+def holds_data() -> bool:
+    present = {"studies_study", "auth_user"} & set(connection.introspection.table_names())
+    with connection.cursor() as cursor:
+        for table in present:
+            cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            if cursor.fetchone():
+                return True
+    return False
+
+
+def restore(path: Path) -> None:
+    """Replace all of crowdlab's tables by the backup's. Migrate afterwards."""
+    applied = check_backup(path)
+    executor = MigrationExecutor(connection)
+    executor.migrate([(app, None) for app in executor.loader.migrated_apps])
+    executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    latest = [m for m in applied if not {c.key for c in graph.node_map[m].children} & set(applied)]
+    tables = _tables(executor.migrate(latest).apps)
+    # Foreign keys are checked at the commit, so the order of the tables does not matter.
+    with zipfile.ZipFile(path) as archive, transaction.atomic():
+        for model in tables:
+            for batch in batches(_read_table(archive, model)):
+                model._base_manager.bulk_create(batch)
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+                cursor.execute(statement)
+
+
+def _tables(apps: Apps) -> list[type[models.Model]]:
+    every = apps.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.app_label not in _LEFT_OUT]
+
+
+def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
+    fields = model._meta.concrete_fields
+    bulky = any(field.get_internal_type() == "BinaryField" for field in fields)
+    names = [field.attname for field in fields]
+    rows = model._base_manager.order_by("pk").values_list(*names).iterator(5 if bulky else 2000)
+    member = archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True)
+    count = 0
+    with io.TextIOWrapper(member, encoding="ascii", newline="\n") as stream:
+        stream.write(json.dumps(names) + "\n")
+        for row in rows:
+            stream.write(json.dumps(row, default=_as_text, separators=(",", ":")) + "\n")
+            count += 1
+    return count
+
+
+def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> Iterator[models.Model]:
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    with archive.open(f"{model._meta.label_lower}.jsonl") as lines:
+        fields = [by_name[name] for name in json.loads(next(lines))]
+        for line in lines:
+            cells = zip(fields, json.loads(line), strict=True)
+            yield model(**{field.attname: field.to_python(cell) for field, cell in cells})
+
+
+def _as_text(value: Any) -> str:
+    """Times, identifiers, amounts and bytes, spelt as their fields read them back."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
