@@ -20,7 +20,7 @@ def dawid_skene(
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-3,
+    tolerance: float = 3e-3,
 ) -> Estimates:
     """The most probable option when each person confuses the options in their own way.
 
@@ -78,7 +78,7 @@ def fit_dawid_skene(
     diagonal: float = 2.0,
     off_diagonal: float = 0.5,
     iterations: int = 100,
-    tolerance: float = 1e-3,
+    tolerance: float = 3e-3,
 ) -> Floats:
     """Each option's log-probability, up to a constant."""
     prior = np.where(cells.agrees, diagonal, off_diagonal)

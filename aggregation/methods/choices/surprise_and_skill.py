@@ -21,6 +21,7 @@ from aggregation.methods.choices.tally import (
     majority_unless,
     normalised,
     offered,
+    row_any,
     softmax,
     tally,
 )
@@ -96,5 +97,7 @@ def skilled_surprise(
         probabilities=from_surprise(scores, votes, eligible),
         participants={"skill": np.where(people.answered > 0, skill, np.nan)},
     )
+    overturned = row_any(best(scores, candidates) != best(start, candidates)) & (crowd.counts > 0)
+    found.add_note("Here, weighting people by skill changes the answer.", overturned)
     note_named_majorities(found, crowd)
     return found, trust
