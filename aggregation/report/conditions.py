@@ -160,7 +160,7 @@ def _answers(splits: pd.DataFrame, questions: pd.DataFrame) -> Piece:
         tables=tables,
         note=when(
             len(asked) > MOST_QUESTIONS,
-            f"These are the first {MOST_QUESTIONS} of {len(asked):,} questions; the export has all.",
+            f"These are the first {MOST_QUESTIONS} of {len(asked):,} questions.",
         ),
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 
+from crowdlab.middleware import PARTICIPANT_POLICY
 from experiments.pages.closing import closing_page
 from experiments.pages.rendering import participant_view, render_page, see_other, unavailable
 from experiments.participation import flow
@@ -21,10 +22,7 @@ from experiments.studies.design import Design, design_of
 from experiments.studies.markup import headline_and_rest, to_text
 
 # A group's waiting page works without its script, which lets it outlast a lost connection.
-WAITING_POLICY = (
-    "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
-    "style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'"
-)
+WAITING_POLICY = f"{PARTICIPANT_POLICY}; script-src 'self'; connect-src 'self'"
 
 
 @participant_view

@@ -72,7 +72,7 @@ def groups(design: Design) -> Iterator[Finding]:
     if spec.capacity and spec.capacity // size < 2 * len(spec.conditions):
         yield Finding(
             "There are too few groups to compare the conditions",
-            "The group is the unit of analysis, and a test needs two in each condition at the least.",
+            "The group is the unit of analysis, and a test needs two or more in each condition.",
         )
     if spec.abandon_after < max(spec.groups.wait, spec.page_seconds or 0):
         yield Finding(
