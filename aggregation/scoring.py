@@ -72,7 +72,7 @@ class Judge:
         truth = np.where(unlisted(self.crowd), self.crowd.width, self.crowd.truth)
         spare = ((0, 0), (0, 1))
         return self._plain_cost.of_choices(
-            np.pad(winners, spare),
+            np.pad(winners.astype(float), spare),
             truth,
             probabilities=None if probabilities is None else np.pad(probabilities, spare),
             positive=self._positive if self.cost.needs_positive else None,

@@ -79,6 +79,6 @@ def _describe(fitted: Aggregator) -> None:
     for kind, model in fitted.models.items():
         truths = counted(len(fitted.trained_on[kind]), f"{kind} question")
         lines = [f"Fitted {fitted.method} on {truths} with a known truth."]
-        lines += [model.get("summary"), model.get("rule", {}).get("text")]
+        lines += [model.get("summary", ""), model.get("rule", {}).get("text", "")]
         for line in filter(None, lines):
             click.echo(output.printable(line))

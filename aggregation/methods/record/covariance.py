@@ -93,7 +93,7 @@ def _moments(crowd: Crowd, errors: Floats, place: Ints, people: int) -> Floats:
         if rows.shape[1] ** 2 < people:
             pairs = (place[rows][:, :, None] * people + place[rows][:, None, :]).ravel()
             product = (errors[rows][:, :, None] * errors[rows][:, None, :]).ravel()
-            for moment, values in zip(moments, (product, product**2, 1.0), strict=True):
+            for moment, values in zip(moments, (product, product**2, np.ones(1)), strict=True):
                 np.add.at(moment.reshape(-1), pairs, values)
             continue
         present, column = np.unique(place[rows], return_inverse=True)

@@ -22,8 +22,8 @@ CORRECTED = "corrected"
 _RECORDS = ("reliability_weighted", "select_crowd")
 # fmt: off
 RIVALS: dict[Kind, tuple[str, ...]] = {
-    "number": (CORRECTED, "debiased", *_RECORDS, "mean", "median", "geometric_mean", "mode",
-               "knowledge_weighted"),
+    "number": (CORRECTED, "debiased", *_RECORDS, "contribution_weighted", "mean", "median",
+               "geometric_mean", "mode", "knowledge_weighted"),
     "probability": (CORRECTED, "extremized", *_RECORDS, "mean", "meta_probability",
                     "knowledge_weighted"),
     "choice": (CORRECTED, *_RECORDS, "majority", "surprisingly_popular", "confidence_weighted",

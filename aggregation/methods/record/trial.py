@@ -20,9 +20,9 @@ FEWEST_TRUTHS = 8
 MOST_ANSWERS = 100_000
 """Rivals are tried on a sample of about this many answers, but at least `LEAST_SAMPLE` truths."""
 LEAST_SAMPLE = 200
-FALSE_ALARMS = 0.01
+FALSE_ALARMS = 0.05
 """The chance of leaving the default when no rival is any better, shared among the rivals."""
-LEAST_GAIN = 0.02
+LEAST_GAIN = 0.05
 """Of the default's cost."""
 _SCALE_BOUND = ("absolute", "squared", "square_root")
 
