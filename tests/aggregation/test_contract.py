@@ -32,6 +32,11 @@ every_method = pytest.mark.parametrize(("name", "kind"), CASES)
 LEARNERS = [(name, kind) for name, kind in CASES if METHODS[name].learns]
 
 
+@pytest.fixture(autouse=True)
+def brief_training(monkeypatch):
+    monkeypatch.setattr("aggregation.methods.neural.training.RULE_STEPS", 10)
+
+
 @every_method
 def test_every_question_gets_a_sound_result_with_its_uncertainty(name, kind):
     _, questions, result = standard(name, kind)
