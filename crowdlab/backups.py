@@ -9,6 +9,7 @@ from __future__ import annotations
 import base64
 import io
 import json
+import os
 import tempfile
 import zipfile
 import zlib
@@ -18,9 +19,12 @@ from pathlib import Path
 from typing import Any
 
 from django.apps.registry import Apps
+from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
+from django.db import Error as DatabaseError
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from aggregation.errors import InputError
@@ -28,22 +32,32 @@ from experiments.studies.database import batches, snapshot
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-# Logins and login attempts are not worth keeping.
-_LEFT_OUT = ("sessions", "axes")
+# Logins, login attempts and the secret key belong to one installation.
+_LEFT_OUT = ("sessions", "axes", "crowdlab")
 Migration = tuple[str, str]
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+    ValidationError,
+)
 
 
 def back_up(path: Path) -> int:
     """Write a backup of one moment, while the site goes on. Gives the number of rows."""
+    if path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
+        raise InputError(f"{path} exists and is not a backup. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
         partial = Path(scratch, "partial")
         partial.touch(mode=0o600)
         with snapshot(), zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
             executor = MigrationExecutor(connection)
-            applied = sorted(
-                set(executor.loader.applied_migrations) & set(executor.loader.graph.nodes)
-            )
+            applied = _applied(executor)
             tables = _tables(executor.loader.project_state(applied).apps)
             rows = {model._meta.label_lower: _write_table(archive, model) for model in tables}
             manifest = {
@@ -54,6 +68,8 @@ def back_up(path: Path) -> int:
                 "rows": rows,
             }
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        with partial.open("r+b") as written:
+            os.fsync(written.fileno())
         partial.replace(path)
     return sum(rows.values())
 
@@ -69,7 +85,7 @@ def check_backup(path: Path) -> list[Migration]:
                 raise zipfile.BadZipFile
         applied = [(app, name) for app, name in manifest["migrations"]]
         known = manifest["format"] == FORMAT
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path} is damaged, or is not a crowdlab backup.") from error
     if not known or set(applied) - set(MigrationExecutor(connection).loader.graph.nodes):
         raise InputError(
@@ -89,22 +105,57 @@ def holds_data() -> bool:
 
 
 def restore(path: Path) -> None:
-    """Replace all of crowdlab's tables by the backup's. Migrate afterwards."""
+    """Replace all of crowdlab's tables by the backup's, or change nothing. Migrate afterwards."""
     applied = check_backup(path)
+    try:
+        # SQLite changes tables inside a transaction only if its checks were off beforehand.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            _drop_tables()
+            _load(path, _create_tables(applied))
+    except (*_DAMAGE, DatabaseError) as error:
+        raise InputError(f"{path} could not be restored, so nothing changed: {error}") from error
+
+
+def _applied(executor: MigrationExecutor) -> list[Migration]:
+    return sorted(set(executor.loader.applied_migrations) & set(executor.loader.graph.nodes))
+
+
+def _drop_tables() -> None:
+    """Running the migrations backwards would fail on rows that their older columns cannot hold."""
     executor = MigrationExecutor(connection)
-    executor.migrate([(app, None) for app in executor.loader.migrated_apps])
+    apps = executor.loader.project_state(_applied(executor)).apps
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.delete_model(model)
+    if (recorder := MigrationRecorder(connection)).has_table():
+        recorder.flush()
+
+
+def _create_tables(applied: list[Migration]) -> list[type[models.Model]]:
     executor = MigrationExecutor(connection)
-    graph = executor.loader.graph
-    latest = [m for m in applied if not {c.key for c in graph.node_map[m].children} & set(applied)]
-    tables = _tables(executor.migrate(latest).apps)
-    # Foreign keys are checked at the commit, so the order of the tables does not matter.
-    with zipfile.ZipFile(path) as archive, transaction.atomic():
+    nodes = executor.loader.graph.node_map
+    latest = [m for m in applied if not {child.key for child in nodes[m].children} & set(applied)]
+    return _tables(executor.migrate(latest).apps)
+
+
+def _load(path: Path, tables: list[type[models.Model]]) -> None:
+    with zipfile.ZipFile(path) as archive:
+        expected = json.loads(archive.read(MANIFEST))["rows"]
+        # Foreign keys are checked at the end, so the order of the tables does not matter.
         for model in tables:
-            for batch in batches(_read_table(archive, model)):
+            for batch in batches(_read_table(archive, model), _rows_at_once(model)):
                 model._base_manager.bulk_create(batch)
-        with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
-                cursor.execute(statement)
+            if model._base_manager.count() != expected[model._meta.label_lower]:
+                raise ValueError(f"rows of {model._meta.label_lower} are missing")
+    connection.check_constraints()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+            cursor.execute(statement)
+
+
+def _rows_at_once(model: type[models.Model]) -> int:
+    bulky = any(f.get_internal_type() == "BinaryField" for f in model._meta.concrete_fields)
+    return 5 if bulky else 1000
 
 
 def _tables(apps: Apps) -> list[type[models.Model]]:
@@ -114,9 +165,8 @@ def _tables(apps: Apps) -> list[type[models.Model]]:
 
 def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
     fields = model._meta.concrete_fields
-    bulky = any(field.get_internal_type() == "BinaryField" for field in fields)
     names = [field.attname for field in fields]
-    rows = model._base_manager.order_by("pk").values_list(*names).iterator(5 if bulky else 2000)
+    rows = model._base_manager.order_by("pk").values_list(*names).iterator(_rows_at_once(model))
     member = archive.open(f"{model._meta.label_lower}.jsonl", "w", force_zip64=True)
     count = 0
     with io.TextIOWrapper(member, encoding="ascii", newline="\n") as stream:
@@ -130,7 +180,7 @@ def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
 def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> Iterator[models.Model]:
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     with archive.open(f"{model._meta.label_lower}.jsonl") as lines:
-        fields = [by_name[name] for name in json.loads(next(lines))]
+        fields = [by_name[name] for name in json.loads(lines.readline())]
         for line in lines:
             cells = zip(fields, json.loads(line), strict=True)
             yield model(**{field.attname: field.to_python(cell) for field, cell in cells})

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from celery import Celery
-from celery.signals import task_prerun
+from celery.signals import setup_logging, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -24,7 +24,6 @@ app.conf.update(
     task_acks_late=True,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     # Connections are kept between tasks: opening one each second would be most of an idle load.
     CELERY_DB_REUSE_MAX=1000,
     beat_scheduler="celery.beat:Scheduler",
@@ -36,6 +35,11 @@ app.conf.update(
         }
     },
 )
+
+
+@setup_logging.connect
+def keep_our_logging(**details: object) -> None:
+    """With a receiver here, Celery adds no handlers of its own."""
 
 
 @task_prerun.connect

@@ -2,10 +2,35 @@
 
 import json
 import logging
+import os
 import re
 from datetime import UTC, datetime
+from typing import Any
 
-_SECRET = re.compile(r"(/(?:p|join|v1/participants)/|invitation=)[\w-]{16,}")
+# In an address, or where PostgreSQL quotes the key that it refused.
+_SECRET = re.compile(
+    r"(/(?:p|join|v1/participants)/|invitation=|\((?:token|invitation)\)=\()[\w-]{16,}"
+)
+
+
+def configuration() -> dict[str, Any]:
+    """For every process and library: one handler, so that nothing goes round its formatter."""
+    structured = os.environ.get("CROWDLAB_LOG_FORMAT", "").lower() == "json"
+    level = (os.environ.get("CROWDLAB_LOG_LEVEL") or "WARNING").upper()
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {
+            "lines": {"()": f"crowdlab.logs.{'Json' if structured else 'Plain'}Formatter"}
+        },
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
+        "root": {"handlers": ["stderr"], "level": level},
+        "loggers": {
+            "django": {"handlers": []},
+            # A mistyped answer or address is not worth a line.
+            "django.request": {"level": "ERROR"},
+        },
+    }
 
 
 def without_secrets(text: str) -> str:

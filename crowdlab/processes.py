@@ -1,11 +1,14 @@
 """The site's processes. The supervisor runs each as `python -m crowdlab.processes NAME`."""
 
+import logging.config
 import os
 import signal
+import subprocess
 import sys
 import threading
+import warnings
 
-import psutil
+from crowdlab import logs
 
 WINDOWS = sys.platform == "win32"
 
@@ -14,6 +17,9 @@ def web(host: str, port: str) -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
+
+    # Loaded here once, the site is ready in every process that is forked.
+    import crowdlab.wsgi  # noqa: F401
 
     Granian(
         "crowdlab.wsgi:application",
@@ -27,11 +33,17 @@ def web(host: str, port: str) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=5,
         log_level=LogLevels.error,
+        log_dictconfig=logs.configuration(),
     ).serve()
 
 
 def worker(queue: str) -> None:
+    from celery.exceptions import SecurityWarning
+
     from crowdlab.celery import app
+
+    # `serve` says once that it runs as root; Celery would say it for each queue.
+    warnings.simplefilter("ignore", SecurityWarning)
 
     # The quick queue has two slots, so that the sweep goes on beside a small analysis.
     slots = int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 1)) if queue == "heavy" else 2
@@ -47,17 +59,26 @@ def worker(queue: str) -> None:
 def scheduler() -> None:
     from crowdlab.celery import app
 
+    app.conf.include = []  # It only sends the tasks' names, and need not load the library.
     app.start(["--quiet", "beat"])
 
 
 def _end_with_supervisor() -> None:
     """The supervisor holds our standard input open; if it is killed, nothing may stay behind."""
     os.read(sys.stdin.fileno(), 1)
-    for child in psutil.Process().children(recursive=True):
-        child.kill()
-    os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], capture_output=True)
+    else:
+        os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    globals()[sys.argv[1]](*sys.argv[2:])
+    logging.config.dictConfig(logs.configuration())
+    logging.captureWarnings(True)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every page's code.
+    try:
+        globals()[sys.argv[1]](*sys.argv[2:])
+    except Exception:
+        logging.getLogger("crowdlab.processes").exception("The %s process failed.", sys.argv[1])
+        sys.exit(1)

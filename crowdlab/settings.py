@@ -1,5 +1,6 @@
 """Settings come from the environment, and are safe when it says nothing."""
 
+import os
 import secrets
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from filelock import FileLock
 
-from crowdlab import paths
+from crowdlab import logs, paths
 
 env = environ.Env()
 HOME = paths.home()
@@ -22,7 +23,8 @@ def _stored_secret_key() -> str:
         return file.read_text()
 
 
-SECRET_KEY = env.str("CROWDLAB_SECRET_KEY", "") or _stored_secret_key()
+SECRET_KEY_IS_GIVEN = bool(os.environ.get("CROWDLAB_SECRET_KEY"))
+SECRET_KEY = os.environ.get("CROWDLAB_SECRET_KEY") or _stored_secret_key()
 DEBUG = env.bool("CROWDLAB_DEBUG", False)
 
 SILENCED_SYSTEM_CHECKS: list[str] = []
@@ -40,9 +42,12 @@ if BEHIND_PROXY:
     SECURE_HSTS_SECONDS = 365 * 86_400
     # HSTS for subdomains, and preloading, are for the domain's owner to decide.
     SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
+# A participant's address is their secret, so no request names the page that it came from.
+SECURE_REFERRER_POLICY = "strict-origin"
 METRICS_TOKEN = env.str("CROWDLAB_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
+    "crowdlab",
     "experiments.studies",
     "experiments.participation",
     "experiments.analysis",
@@ -168,13 +173,4 @@ REDIS_URL = env.str("REDIS_URL", "")
 REDIS_PREFIX = env.str("CROWDLAB_REDIS_PREFIX", "crowdlab:")
 BROKER_FILE = None if REDIS_URL else paths.private_file("broker.sqlite3")
 
-_JSON_LOGS = env.str("CROWDLAB_LOG_FORMAT", "plain").lower() == "json"
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"lines": {"()": f"crowdlab.logs.{'Json' if _JSON_LOGS else 'Plain'}Formatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
-    "root": {"handlers": ["stderr"], "level": env.str("CROWDLAB_LOG_LEVEL", "WARNING").upper()},
-    # A mistyped answer or address is not worth a line.
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = logs.configuration()

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -25,7 +25,7 @@ def start_django() -> None:
 
 def prepare_database() -> None:
     """Create or migrate the database. Commands that start together take turns."""
-    with _only_one():
+    with only_one():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if connection.vendor == "sqlite" and executor.loader.applied_migrations:
@@ -35,13 +35,18 @@ def prepare_database() -> None:
 
 def _copy_embedded_database() -> None:
     path = paths.new_backup("before-migration", ".sqlite3")
-    with closing(sqlite3.connect(path)) as copy:
-        connection.connection.backup(copy)
+    try:
+        with closing(sqlite3.connect(path)) as copy:
+            connection.connection.backup(copy)
+    except sqlite3.Error as error:
+        path.unlink()
+        raise OperationalError(f"it cannot be copied before its migration: {error}") from error
     logging.getLogger(__name__).warning("Migrating the database. It is backed up in %s.", path)
 
 
 @contextmanager
-def _only_one() -> Iterator[None]:
+def only_one() -> Iterator[None]:
+    """Take turns with the commands on any machine that use this database."""
     if connection.vendor != "postgresql":
         with FileLock(settings.HOME / "migration.lock"):
             yield

@@ -1,13 +1,10 @@
-"""Celery tasks: each takes an id at most, and calls the code that does the work.
-
-Large analyses have a queue of their own, so they hold up neither the sweep nor small studies.
-"""
+"""Celery tasks: each takes an id at most, and calls the code that does the work."""
 
 from celery import shared_task
 
 from experiments.analysis import charts, fanning_out, runs, schedule
+from experiments.analysis.queues import HEAVY, QUICK
 
-QUICK, HEAVY = "quick", "heavy"
 HELPERS = 7
 
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import click
+from django.db import DatabaseError
 
 from aggregation.errors import InputError
 from crowdlab import paths
@@ -14,8 +15,13 @@ from experiments.console import options
 @click.option("--replace", is_flag=True, help="Replace a site that has data, after backing it up.")
 def command(file: Path, replace: bool) -> None:
     """Restore the backup FILE into SQLite or PostgreSQL. Stop the site first."""
+    try:
+        occupied = holds_data()
+    except DatabaseError as error:
+        advice = "If it is damaged, restore into a new CROWDLAB_HOME or an empty database."
+        raise InputError(f"The database cannot be read: {error}. {advice}") from error
     check_backup(file)
-    if holds_data():
+    if occupied:
         if not replace:
             raise InputError("This site has studies or accounts. To replace them, add --replace.")
         back_up(before := paths.new_backup("before-restore", ".zip"))

@@ -1,5 +1,6 @@
 import click
 
+from crowdlab.site_key import agreed_key
 from experiments.console import options
 from experiments.console.serving import PROCESSES, check_port, login_lines, run_site
 
@@ -13,12 +14,14 @@ from experiments.console.serving import PROCESSES, check_port, login_lines, run_
     multiple=True,
     help="Run just this process; may be repeated.",
 )
-def command(host: str, port: int, only: tuple[str, ...]) -> None:
+@click.option("--new-key", is_flag=True, help="Change the secret key that web servers share.")
+def command(host: str, port: int, only: tuple[str, ...], new_key: bool) -> None:
     """Run the web server, a Celery worker and the scheduler, restarting any that dies."""
     only = tuple(dict.fromkeys(only)) or PROCESSES
     if "web" not in only:
         run_site(host, port, lambda address: [f"Running: {', '.join(only)}."], only)
         return
     check_port(host, port)
+    agreed_key(replace=new_key)
     click.echo("\n".join(login_lines(always=False)))
     run_site(host, port, lambda address: [f"Admin: {address}/admin/"], only)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import http.client
 import ipaddress
+import logging
+import os
 import secrets
 import socket
 import sys
@@ -18,8 +20,10 @@ from django.db import connections, transaction
 
 from aggregation.errors import InputError
 from crowdlab import paths
+from crowdlab.site_key import agreed_key
+from crowdlab.startup import only_one
 from crowdlab.supervisor import supervise
-from experiments.analysis.tasks import HEAVY, QUICK
+from experiments.analysis.queues import HEAVY, QUICK
 from experiments.studies.models import Role
 from experiments.studies.teams import first_team
 
@@ -33,14 +37,14 @@ def login_lines(*, always: bool) -> list[str]:
 
     The password is printed when it is new or if `always`: a server's log is no place for it.
     """
-    file, new = paths.private_file(PASSWORD_FILE), not User.objects.exists()
-    if new:
-        file.write_text(secrets.token_urlsafe(12).replace("-", "x"))
-        with transaction.atomic():
+    file = paths.private_file(PASSWORD_FILE)
+    with only_one(), transaction.atomic():
+        if new := not User.objects.exists():
+            file.write_text(secrets.token_urlsafe(12).replace("-", "x"))
             user = User.objects.create_superuser(FIRST_USER, password=file.read_text())
             first_team().memberships.create(user=user, role=Role.OWNER)
     first = User.objects.filter(username=FIRST_USER).first()
-    if not (first and first.check_password(file.read_text())):
+    if not (new or (first and first.check_password(file.read_text()))):
         return ["Log in with your own account; `crowdlab changepassword NAME` resets a password."]
     if new or always:
         return [f"Username: {FIRST_USER}", f"Password: {file.read_text()}"]
@@ -80,8 +84,13 @@ def run_site(
         ("scheduler",),
     ]
     hosts = ",".join([*settings.ALLOWED_HOSTS, *names, _in_url(str(listening))])
+    environment = {"CROWDLAB_HOSTS": hosts}
+    if "web" in only:
+        environment["CROWDLAB_SECRET_KEY"] = agreed_key()
+    if sys.platform != "win32" and os.geteuid() == 0 and settings.PUBLIC_URL:
+        logging.getLogger(__name__).warning("A public site should not run as root.")
     connections.close_all()
-    supervise([c for c in commands if c[0] in only], {"CROWDLAB_HOSTS": hosts}, announce)
+    supervise([c for c in commands if c[0] in only], environment, announce)
 
 
 def _own_addresses() -> list[str]:

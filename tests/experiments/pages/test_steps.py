@@ -159,7 +159,7 @@ def test_an_image_is_served_without_its_name(client):
 def test_pages_are_not_cached_and_keep_their_address_to_themselves(client):
     response = start(client, make_study()).response
     assert response["Cache-Control"] == "no-store"
-    assert response["Referrer-Policy"] == "same-origin"
+    assert response["Referrer-Policy"] == "strict-origin"
     assert "default-src 'none'" in response["Content-Security-Policy"]
 
 
