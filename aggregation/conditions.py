@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from aggregation.crowd import STAGES, Crowd, Floats
+from aggregation.differences import difference
 from aggregation.engine import analyse
 from aggregation.errors import InputError, NotApplicable
 from aggregation.estimates import Progress, ignore_progress
@@ -22,6 +22,7 @@ from aggregation.settings import Settings
 from aggregation.table import ResponseTable, as_table
 
 MOST_CONDITIONS = 20
+CONTROLS = ("control", "none", "baseline")
 SPLIT_COLUMNS = ["condition", "stage", *RESULT_COLUMNS]
 COMPARISON_COLUMNS = [
     "kind", "measure", "condition", "baseline", "mean", "baseline_mean", "difference", "lower",
@@ -30,11 +31,12 @@ COMPARISON_COLUMNS = [
 
 
 def conditions_of(table: ResponseTable, order: Sequence[str] = ()) -> list[str]:
-    """The conditions that have answers: those in `order` first, then the rest by name."""
+    """The conditions that have answers: those in `order`, else any control, then by name."""
     if not any("condition" in table.crowd(kind).columns for kind in table.kinds):
         return []
     found = set(_counted(table)["condition"].dropna())
-    return [*(name for name in order if name in found), *sorted(found - set(order))]
+    rest = sorted(found - set(order), key=lambda name: (name.lower() not in CONTROLS, name))
+    return [*(name for name in order if name in found), *rest]
 
 
 def results_by_condition(
@@ -66,10 +68,8 @@ def compare_conditions(
     """Each pair of conditions on each measure in `aggregation.outcomes.MEASURES` that applies.
 
     A difference is taken question by question and then averaged, so hard questions favour no
-    condition. Its standard error is clustered by unit, the group where there are groups and else
-    the person, which suits conditions between units and within them alike. With one question and
-    one condition a unit, it is Welch's. Student's t gives the interval and the p-value, and Holm's
-    method corrects the p-values of each measure.
+    condition. The unit is the group where there are groups, and else the person;
+    `aggregation.differences` has the test. Holm's method corrects the p-values of each measure.
 
     Examples:
         >>> answers = pd.DataFrame({
@@ -149,48 +149,7 @@ def _condition_of_rows(table: ResponseTable, crowd: Crowd) -> pd.Series:
 
 def _pairs(values: pd.Series, names: list[str], level: float) -> Iterator[dict[str, Any]]:
     cells = values.rename("value").reset_index()
-    by_question = cells.groupby(["condition", "question"])["value"]
-    cells["count"], cells["mean"] = by_question.transform("size"), by_question.transform("mean")
     sides = dict(iter(cells.groupby("condition")))
     for baseline, name in combinations([name for name in names if name in sides], 2):
-        if found := _difference(sides[name], sides[baseline], level):
+        if found := difference(sides[name], sides[baseline], level):
             yield {"condition": name, "baseline": baseline, **found}
-
-
-def _difference(side: pd.DataFrame, baseline: pd.DataFrame, level: float) -> dict[str, Any] | None:
-    def shared(fewest: int) -> set[int]:
-        one, other = (set(s.loc[s["count"] >= fewest, "question"]) for s in (side, baseline))
-        return one & other
-
-    # A spread can be measured only where a question has two units in both conditions.
-    if not (questions := shared(2) or shared(1)):
-        return None
-    side, baseline = (s[s["question"].isin(questions)] for s in (side, baseline))
-    means = [s.groupby("question")["value"].mean().mean() for s in (side, baseline)]
-    difference = means[0] - means[1]
-    error, freedom = _standard_error(pd.concat([side.assign(sign=1), baseline.assign(sign=-1)]))
-    reach = special.stdtrit(freedom, (1 + level) / 2) * error
-    return {
-        "mean": means[0],
-        "baseline_mean": means[1],
-        "difference": difference,
-        "lower": difference - reach,
-        "upper": difference + reach,
-        "p_value": 2 * special.stdtr(freedom, -abs(difference) / error),
-        "units": side["unit"].nunique(),
-        "baseline_units": baseline["unit"].nunique(),
-        "questions": len(questions),
-    }
-
-
-def _standard_error(cells: pd.DataFrame) -> tuple[float, float]:
-    """The clustered standard error, and Satterthwaite's degrees of freedom; NaN if unknowable."""
-    count = cells["count"]
-    if count.min() < 2:
-        return np.nan, np.nan
-    pull = cells["sign"] * (cells["value"] - cells["mean"]) / np.sqrt(count * (count - 1))
-    error = np.sqrt((pull.groupby(cells["unit"]).sum() ** 2).sum()) / cells["question"].nunique()
-    weight = (1 / count**2).groupby(cells["unit"]).sum()
-    free = (1 - 1 / count).groupby(cells["unit"]).mean()
-    # Units that all agree exactly say nothing of how much others would differ.
-    return error if error > 1e-12 else np.nan, weight.sum() ** 2 / (weight**2 / free).sum()

@@ -19,11 +19,11 @@ social:
   include_self: true
 analysis:
   stage: final
+  primary: median # Of the last round, as is the custom in Delphi studies.
 questions:
   - id: cycling
-    text: Ten years from now, what percentage of journeys to work in our town will be by bicycle?
+    text: Ten years from now, how many of every 100 journeys to work in our town will be by bicycle?
     kind: number
-    unit: "%"
     min: 0
     max: 100
   - id: chargers

@@ -96,7 +96,7 @@ def _compared(
 
 def _findings(rows: pd.DataFrame, unit: str, provisional: bool) -> str:
     if rows["p_value"].isna().all():
-        return f"There is no test yet: it needs a question with two {unit}s in each condition."
+        return f"There is no test yet: it needs two {unit}s or more in each condition."
     clear = rows[rows["p_value"] < 0.05].nsmallest(4, "p_value").to_dict("records")
     sentences = [
         f"{MEASURES[row['measure']]}: {'higher' if row['difference'] > 0 else 'lower'} in "
@@ -111,12 +111,12 @@ def _findings(rows: pd.DataFrame, unit: str, provisional: bool) -> str:
 
 def _chart(measure: str, rows: pd.DataFrame, level: float) -> Spec:
     records = rows.to_dict("records")
+    largest = max(records, key=lambda row: abs(row["difference"]))
     ends = {end: rows[end].fillna(rows["difference"]).to_numpy() for end in ("lower", "upper")}
     return chart(
         MEASURES[measure],
-        "Differences: "
-        + listed([f"{_pair(r)}, {_figure(r['difference'])}" for r in records])
-        + ".",
+        f"The largest difference is {_figure(abs(largest['difference']))}, between "
+        f"{quoted(largest['condition'])} and {quoted(largest['baseline'])}.",
         axis("Difference"),
         axis("", categories=[_pair(row) for row in records]),
         [
@@ -136,7 +136,9 @@ def _chart(measure: str, rows: pd.DataFrame, level: float) -> Spec:
 
 def _answers(splits: pd.DataFrame, questions: pd.DataFrame) -> Piece:
     names = list(splits["condition"].unique())
-    leading = splits.drop_duplicates(["condition", "stage", "question"])
+    # The leading method may go back to the first answers, so later ones get a plain summary.
+    shown = (splits["stage"] == "private") | splits["method"].isin(("median", "majority"))
+    leading = splits[shown].drop_duplicates(["condition", "stage", "question"])
     asked = questions.index[questions.index.isin(leading["question"])]
     stages = [stage for stage in _STAGES if stage in set(leading["stage"])]
     tables = []
@@ -149,12 +151,12 @@ def _answers(splits: pd.DataFrame, questions: pd.DataFrame) -> Piece:
             [key, _value(questions.at[key, "truth"]), *(cells.get((key, n), "") for n in names)]
             for key in asked[:MOST_QUESTIONS]
         ]
-        tables.append(table(f"From the {_STAGES[stage]}", ["Question", "Truth", *names], lines))
+        caption = f"From the {_STAGES[stage]}, by {listed(list(rows['method'].unique()))}"
+        tables.append(table(caption, ["Question", "Truth", *names], lines))
     return part(
         "Each condition’s own answer",
         [
-            f"By {listed(list(leading['method'].unique()))}, on that condition’s answers alone. "
-            "The number of answers is in brackets.",
+            "From that condition’s answers alone, whose number is in brackets.",
             _right(leading[leading["stage"] == stages[0]], questions),
         ],
         tables=tables,

@@ -29,11 +29,12 @@ class Ballots:
 
 
 def read_ballots(data: StudyData) -> Ballots | None:
-    """Use it inside the `snapshot` that reads the answers."""
+    """Use it in the `snapshot` that has read the answers, to whose number it adds the votes."""
     if not data.design.spec.wiki:
         return None
     _, *ideas = idea_rows(data.study, data.pool)
     header, *rows = vote_rows(data.study, data.pool)
+    data.answers += len(rows)
     active = {key: text for key, text, _, _, state, _ in ideas if state == Idea.State.ACTIVE}
     votes = pd.DataFrame(rows, columns=header, dtype=object)
     counts = votes["left"].isin(active) & votes["right"].isin(active) & (votes["excluded"] == "")
@@ -58,7 +59,7 @@ def add_conditions(
         )
         return {}
     level, gallery = data.analysis.level, Gallery()
-    methods = (find_method(data.analysis.primary).name, *(settings.methods or _plain(table)))
+    methods = (find_method(data.analysis.primary).name, *_plain(table), *settings.methods)
     each = replace(settings, methods=tuple(dict.fromkeys(methods)))
     splits = conditions.results_by_condition(table, each, order=order, progress=progress)
     compared = conditions.compare_conditions(table, order=order, level=level)

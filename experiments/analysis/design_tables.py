@@ -141,9 +141,11 @@ def _time(moment: datetime | None) -> str | None:
 
 def _rounds(data: StudyData) -> Iterator[list[Any]]:
     yield list(COLUMNS["rounds"])
-    labels = dict(_counted_groups(data).values_list("pk", "label"))
+    labels: dict[int | None, str] = dict(_counted_groups(data).values_list("pk", "label"))
     ended = Round.objects.filter(group__in=_counted_groups(data))
-    ends = {(end.group_id, end.number): (_time(end.closed_at), end.closed_by) for end in ended}
+    ends: dict[tuple, tuple] = {
+        (end.group_id, end.number): (_time(end.closed_at), end.closed_by) for end in ended
+    }
     steps = Step.objects.filter(
         participant__study=data.study,
         participant__source__in=data.sources,

@@ -17,7 +17,7 @@ from experiments.participation.inputs import InvalidReply
 from experiments.participation.models import Participant, Source
 from experiments.participation.plan import plan_for
 from experiments.participation.stages import STAGES, Turn
-from experiments.participation.timing import seconds_until, time_values
+from experiments.participation.timing import due, seconds_until, time_values
 from experiments.studies.design import Design, design_of
 from experiments.studies.markup import headline_and_rest, to_text
 
@@ -116,9 +116,10 @@ def _about_step(turn: Turn) -> dict[str, Any]:
         rounds = turn.question.stages.count("revise") + 1
         context["round"] = design.words("round", round=step.round + 1, rounds=rounds)
     if step.deadline:
+        deadline = due(design, step.deadline)
         phrase = "answer_by" if design.spec.delphi else "answer_within"
-        context["time_limit"] = design.words(phrase, **time_values(design, step.deadline))
-        context["seconds_left"] = "" if design.spec.delphi else str(seconds_until(step.deadline))
+        context["time_limit"] = design.words(phrase, **time_values(design, deadline))
+        context["seconds_left"] = "" if design.spec.delphi else str(seconds_until(deadline))
     if image := design.images.get(turn.question.image):
         context["image"] = {
             "src": f"{turn.participant.study.link}image/{image.digest}",

@@ -19,7 +19,7 @@ from experiments.participation.models import REAL, Group, Participant, Source, S
 from experiments.participation.plan import Slot, plan_for
 from experiments.participation.stages import STAGES, Reply, Skip, Turn, Wait
 from experiments.participation.stages.compare import Compare
-from experiments.participation.timing import time_values
+from experiments.participation.timing import has_passed, is_open, time_values
 from experiments.studies.design import Design, design_of
 from experiments.studies.services import keep_times
 
@@ -64,7 +64,7 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     if participant.ended:
         return Finished()
     design = _admitted(participant)
-    if (step := _step_at_cursor(participant)) and step.is_open(timezone.now()):
+    if (step := _step_at_cursor(participant)) and is_open(design, step, timezone.now()):
         return Turn(design, participant, step)
     between_steps = design.spec.paced and not step
     if between_steps and (wait := _held_back(design, participant, now or timezone.now())):
@@ -83,7 +83,7 @@ def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) ->
     if participant.ended or sequence != participant.cursor:
         return False
     design = _admitted(participant)
-    if (step := _step_at_cursor(participant)) is None or not step.is_open(timezone.now()):
+    if (step := _step_at_cursor(participant)) is None or not is_open(design, step, timezone.now()):
         return False
     turn, stage = Turn(design, participant, step), STAGES[step.stage]
     values = read_all(stage.inputs(turn), typed, design)
@@ -92,7 +92,7 @@ def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) ->
         group = _lock(design, participant)
         if participant.state == Participant.State.ACTIVE:
             now = timezone.now()
-            if stored := step.is_open(now) and _store(turn, reply, now):
+            if stored := is_open(design, step, now) and _store(turn, reply, now):
                 stage.stored(turn, values)
                 if group and step.question_id:
                     rounds.close_if_answered(design, group, step.sequence)
@@ -145,7 +145,8 @@ def _held_back(design: Design, participant: Participant, now: datetime) -> Wait 
         return wait_in_room(design, participant, now)
     group = Group.objects.only("cursor", "deadline").get(pk=participant.group_id)
     ahead = rounds.round_of(design, cursor, plan[cursor]) > group.cursor
-    return rounds.waiting(design, group) if ahead and not rounds.is_overdue(group, now) else None
+    overdue = has_passed(design, group.deadline, now)
+    return rounds.waiting(design, group) if ahead and not overdue else None
 
 
 def _resume(
@@ -158,7 +159,9 @@ def _resume(
     if step is None:
         return _advance(design, participant, group, now)
     # A group's steps end only with their round.
-    if step.state == Step.State.ISSUED and (design.spec.paced or step.is_open(timezone.now())):
+    if step.state == Step.State.ISSUED and (
+        design.spec.paced or is_open(design, step, timezone.now())
+    ):
         return Turn(design, participant, step)
     overdue = Step.objects.filter(pk=step.pk, state=Step.State.ISSUED)
     overdue.update(state=Step.State.TIMED_OUT, ended_at=step.deadline)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -19,12 +20,12 @@ def balance(design: Design, pool: Pool) -> list[dict[str, Any]]:
     """For each condition, the people who were asked something in it, and what became of them."""
     spec = design.spec
     steps = _steps(design, pool).filter(stage="answer").order_by().values("condition")
-    people = {"expression": "participant", "distinct": True}
+    people = partial(Count, "participant", distinct=True)
     counts = steps.annotate(
         groups=Count("group", distinct=True),
-        started=Count(**people),
-        staying=Count(**people, filter=takes_part(design, "participant__")),
-        finished=Count(**people, filter=Q(participant__state=Participant.State.FINISHED)),
+        started=people(),
+        staying=people(filter=takes_part(design, "participant__")),
+        finished=people(filter=Q(participant__state=Participant.State.FINISHED)),
         answers=Count("pk", filter=Q(state=Step.State.ANSWERED, participant__excluded="")),
     )
     by_name = {row["condition"]: row for row in counts}

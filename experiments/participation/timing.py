@@ -1,15 +1,35 @@
-"""A deadline in a participant's words."""
+"""When a deadline has passed, and how participants are told of it."""
 
 from __future__ import annotations
 
 import math
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_datetime, format_timedelta
 from django.utils import timezone
 
+from experiments.participation.models import Step
 from experiments.studies.design import Design
+
+STARTED = timezone.now()
+SECONDS_AFTER_RESTART = 30
+
+
+def due(design: Design, deadline: datetime) -> datetime:
+    """The deadline as it is kept. After a restart, a live group has time to answer and catch up."""
+    if not design.spec.groups:
+        return deadline
+    grace = min(design.spec.page_seconds or 0, SECONDS_AFTER_RESTART)
+    return max(deadline, STARTED + timedelta(seconds=grace))
+
+
+def has_passed(design: Design, deadline: datetime | None, now: datetime) -> bool:
+    return deadline is not None and now >= due(design, deadline)
+
+
+def is_open(design: Design, step: Step, now: datetime) -> bool:
+    return step.state == Step.State.ISSUED and not has_passed(design, step.deadline, now)
 
 
 def seconds_until(deadline: datetime) -> int:

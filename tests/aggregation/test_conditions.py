@@ -51,6 +51,18 @@ def test_more_members_do_not_make_more_groups():
     assert found["p_value"] == pytest.approx(stats.ttest_ind(*means.values()).pvalue)
 
 
+def test_pairs_of_groups_with_questions_of_their_own_get_the_paired_test():
+    values = np.random.default_rng(2).uniform(0.2, 0.8, (5, 3, 2))
+    rows = [
+        {"question": f"{pair}-{q}", "participant": f"{pair}-{side}", "group": f"{pair}-{side}"}
+        | {"condition": "ab"[side], "answer": value}
+        for (pair, q, side), value in np.ndenumerate(values)
+    ]
+    found = compared(table(rows))
+    assert found["questions"] == 15
+    assert found["p_value"] == pytest.approx(stats.ttest_rel(*values.mean(axis=1).T).pvalue)
+
+
 def test_a_condition_that_got_more_of_a_hard_question_does_not_look_worse():
     easy = rows_of({"a": [0.1, 0.2] * 5, "b": [0.1, 0.2]}, "easy")
     hard = rows_of({"a": [0.8, 0.9], "b": [0.8, 0.9] * 5}, "hard")

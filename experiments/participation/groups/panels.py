@@ -10,10 +10,10 @@ from aggregation.errors import InputError
 from experiments.participation.groups.rounds import (
     close_round,
     deadline_from,
-    is_overdue,
     keep_time,
 )
 from experiments.participation.models import Group, Pool
+from experiments.participation.timing import has_passed
 from experiments.studies.changes import log_change
 from experiments.studies.design import Design, design_of
 from experiments.studies.models import Study
@@ -41,8 +41,8 @@ def panels_to_join(design: Design, pool: Pool) -> list[Group]:
 
 def is_under_way(design: Design) -> bool:
     """Whether the first round is over, after which nobody can give a private answer."""
-    now = timezone.now()
-    return any(panel.cursor or is_overdue(panel, now) for panel in _panels(design, Pool.REAL))
+    now, panels = timezone.now(), _panels(design, Pool.REAL)
+    return any(panel.cursor or has_passed(design, panel.deadline, now) for panel in panels)
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.utils import timezone
 from experiments.participation.models import Group, Participant, Pool, Round, Step
 from experiments.participation.plan import Slot, opening, question_slots
 from experiments.participation.stages import Wait
+from experiments.participation.timing import due, has_passed
 from experiments.studies.design import Design
 
 LIVE_REFRESH_SECONDS = 1
@@ -39,20 +40,17 @@ def deadline_from(design: Design, pool: int, start: datetime) -> datetime | None
     return start + timedelta(seconds=spec.page_seconds or 0)
 
 
-def is_overdue(group: Group, now: datetime) -> bool:
-    return group.deadline is not None and now >= group.deadline
-
-
 def waiting(design: Design, group: Group) -> Wait:
     """What to tell a member who is ahead of the group."""
+    until = group.deadline and due(design, group.deadline)
     if not design.spec.delphi:
-        return Wait("wait_for_group", until=group.deadline, refresh=LIVE_REFRESH_SECONDS)
+        return Wait("wait_for_group", until=until, refresh=LIVE_REFRESH_SECONDS)
     phrase = "wait_for_date" if group.deadline else "wait_for_panel"
-    return Wait(phrase, until=group.deadline, refresh=PANEL_REFRESH_SECONDS)
+    return Wait(phrase, until=until, refresh=PANEL_REFRESH_SECONDS)
 
 
 def keep_time(design: Design, group: Group, now: datetime) -> None:
-    while is_overdue(group, now):
+    while has_passed(design, group.deadline, now):
         close_round(design, group, by="time")
 
 
@@ -70,7 +68,7 @@ def close_if_answered(design: Design, group: Group, sequence: int) -> None:
 
 def close_round(design: Design, group: Group, *, by: str) -> None:
     now = timezone.now()
-    ended = min(now, group.deadline) if by == "time" and group.deadline else now
+    ended = min(now, due(design, group.deadline)) if by == "time" and group.deadline else now
     if by != "answers":
         unanswered = group.steps.filter(state=Step.State.ISSUED)
         unanswered.update(state=Step.State.TIMED_OUT, ended_at=ended)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-
 from django.db import models
 from django.utils import timezone
 
@@ -151,6 +149,3 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return f"Step {self.sequence}: {self.stage}"
-
-    def is_open(self, now: datetime) -> bool:
-        return self.state == Step.State.ISSUED and (self.deadline is None or now < self.deadline)

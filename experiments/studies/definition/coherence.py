@@ -24,7 +24,8 @@ def _combinations(study: StudySpec) -> Iterator[Problem]:
         yield Problem(("wiki",), "A wiki survey cannot run in live groups or a Delphi panel.")
     if study.delphi and study.time_limit:
         yield Problem(("time_limit",), "A Delphi round's time is set by “days” in “delphi”.")
-    protocols = {study.protocol, *(part.protocol for part in (*study.conditions, *study.questions))}
+    protocols = {study.protocol, *(c.protocol for c in study.conditions)}
+    protocols |= {question.protocol for question in study.questions}
     if study.rounds > 2 and not protocols & {"resistant", "combined"}:
         yield Problem(("rounds",), "Several rounds need the protocol resistant or combined.")
 

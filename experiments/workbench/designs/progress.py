@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -24,7 +26,7 @@ def design_page(request: Visit, study: Study) -> HttpResponse:
     spec, pool = design.spec, Pool.SIMULATED if simulated else Pool.REAL
     panels = current_panels(design, Pool.REAL) if spec.delphi else []
     page = paged(request, study.groups.filter(pool=pool).order_by("pk"))
-    context = {
+    context: dict[str, Any] = {
         "simulated": simulated,
         "seed": str(design.seed),
         "balance": overview.balance(design, pool) if spec.conditions else [],

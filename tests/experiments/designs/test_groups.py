@@ -3,11 +3,12 @@ from collections import Counter
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from experiments.analysis.responses import StudyData
-from experiments.participation import flow
+from experiments.participation import flow, timing
 from experiments.participation.enrolment import enrol_trial
 from experiments.participation.exclusion import rule_on
 from experiments.participation.models import Pool, Source, Step
@@ -84,6 +85,17 @@ def test_the_others_wait_once_for_someone_who_left_who_may_come_back(clock):
     assert list(states) == ["answered", "timed_out", "timed_out", "issued"]
 
 
+def test_a_round_that_ran_out_while_the_server_was_down_can_still_be_answered(clock, monkeypatch):
+    a, b, _ = gather(grouped(), 3)
+    answer(a, 10)
+    clock.advance(seconds=600)
+    monkeypatch.setattr(timing, "STARTED", timezone.now())
+    assert isinstance(position(a), flow.Waiting)
+    answer(b, 20)
+    clock.advance(seconds=31)
+    assert listed(a) == [20]
+
+
 def test_whoever_misses_the_private_answer_sees_no_cue_for_that_question(clock):
     a, b, slow = gather(grouped(rounds=2, protocol="combined"), 3)
     everyone_answers([a, b], [10, 20])
@@ -104,7 +116,7 @@ def test_an_answer_at_the_deadline_has_exactly_one_outcome(clock, live):
         people = gather(study, 2)
         deadline = position(people[0]).step.deadline
         racer, *watchers = (flow.find_participant(p.token) for p in [people[0], *people])
-        clock.ahead += deadline - flow.timezone.now()
+        clock.ahead += deadline - timezone.now()
         clock.advance(seconds=-margin)
         stored, *_ = at_once(
             lambda racer=racer: flow.submit(racer, 0, {"answer": "7"}),
