@@ -90,6 +90,7 @@ columns:
   bias: [number, The participant's estimated constant error.]
   noise: [number, The estimated spread of the participant's errors.]
   resistance: [number, How little the participant moved towards cues.]
+  social_weight: [number, "How far the participant typically moved towards a cue: 0 kept their answer, 1 adopted the cue."]
 
   participants.state: [string, "active, finished, lapsed, screened_out, unmatched or withdrawn."]
   attention_failed: [integer, Attention traps failed.]

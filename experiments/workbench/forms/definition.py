@@ -12,10 +12,11 @@ from django import forms
 
 from aggregation.registry import METHODS
 from experiments.studies.definition import Problem, StudySpec
+from experiments.studies.definition.annotations import bare_type, is_section
 from experiments.studies.definition.base import Section
 from experiments.studies.definition.problems import Path
 from experiments.studies.wording import Words
-from experiments.workbench.forms.fields import bare_type, field_for, text_field
+from experiments.workbench.forms.fields import field_for, text_field
 
 # Ticked to keep an item of a list, or a section that may be left out.
 KEEP = "_keep"
@@ -123,14 +124,14 @@ class DefinitionForm(forms.Form):
             kind = bare_type(info.annotation)
             item = bare_type(typing.get_args(kind)[0]) if typing.get_origin(kind) is tuple else None
             title = f"{group.title}: {info.title}" if group.title else str(info.title)
-            if _is_section(kind):
+            if is_section(kind):
                 inner = Group(title, folded=inherits and not value, help=info.description or "")
                 if info.default is None:
                     self._add_keep(inner, path, "Use this", value is not None)
                 self._add_section(
                     inner, kind, path, value or {}, kind.model_fields, inherits=inherits
                 )
-            elif _is_section(item):
+            elif is_section(item):
                 self._add_items(title, item, path, value or [])
             elif path == ("wording",):
                 self._add_wording(group)
@@ -176,10 +177,6 @@ class DefinitionForm(forms.Form):
                     label=f"{method.name}: {name}",
                 )
                 self._add(group, ("analysis", "options", method.name, name), field)
-
-
-def _is_section(kind: Any) -> typing.TypeGuard[type[Section]]:
-    return isinstance(kind, type) and issubclass(kind, Section)
 
 
 def _put(container: Any, path: Path, value: Any) -> None:

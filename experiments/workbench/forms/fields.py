@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import types
 import typing
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any, Literal, Union
+from typing import Any, Literal
 from zoneinfo import available_timezones
 
 from django import forms
 from pydantic.fields import FieldInfo
 
 from aggregation.registry import METHODS
+from experiments.studies.definition.annotations import bare_type
 
 
 class Lines(forms.CharField):
@@ -27,16 +27,6 @@ class Lines(forms.CharField):
     def clean(self, value: Any) -> Any:
         text = super().clean(self.prepare_value(value))
         return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def bare_type(annotation: Any) -> Any:
-    """A type without its constraints, and without None as an alternative."""
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is Annotated:
-        return bare_type(arguments[0])
-    if origin in (Union, types.UnionType):
-        return bare_type(next(a for a in arguments if a is not type(None)))
-    return annotation
 
 
 @cache
