@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,9 +12,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 
+from aggregation.encodings import encoding_of
 from aggregation.errors import InputError
 from aggregation.estimates import Progress
 from aggregation.reading.grid import ROWS_AT_ONCE, ROWS_SEARCHED, Batch, Row, collect, find_header
@@ -24,7 +23,6 @@ from aggregation.table.headers import Names
 from aggregation.table.numerals import Notation
 from aggregation.table.sheet import Sheet
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _OTHERWISE = (
     "For another encoding, save it as CSV UTF-8, or name it with --encoding (encoding= in Python)."
 )
@@ -74,18 +72,9 @@ def read_delimited(
 
 
 def _encoding_of(data: bytes, source: str, stated: str | None) -> str:
-    # A table has too little prose to tell code pages apart, so only validity is judged.
-    best = charset_normalizer.from_bytes(
-        data,
-        steps=1,
-        chunk_size=16,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-        cp_isolation=[stated] if stated else _ENCODINGS,
-    ).best()
-    if best is None:
+    if (encoding := encoding_of(data, stated)) is None:
         raise _not_text(source, stated)
-    return best.encoding
+    return encoding
 
 
 def _not_text(source: str, encoding: str | None = None) -> InputError:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import charset_normalizer
 import yaml
 
+from aggregation.encodings import encoding_of
 from experiments.studies.definition.problems import InvalidStudy, Path, Problem
 from experiments.studies.definition.study import FORMAT, StudySpec
 
@@ -18,7 +18,6 @@ MOST_VALUES = 500_000
 # Under these keys even the word null is text, as it is in a list.
 _TEXT_KEYS = ("id", "slug", "title", "text", "truth", "positive")
 _NOTHING = ("null", "Null", "NULL", "~")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class Document:
@@ -88,10 +87,9 @@ def _refusal(reason: str, line: int | None = None) -> InvalidStudy:
 def _decoded(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise _refusal(f"A study file may be up to {MOST_BYTES // 10**6} MB.")
-    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
+    if (encoding := encoding_of(content)) is None:
         raise _refusal("The file is not text. Save it as UTF-8.")
-    return str(text)
+    return content.decode(encoding)
 
 
 def _compose(text: str) -> yaml.Node | None:

@@ -176,7 +176,7 @@ def test_a_written_file_reads_back_the_same(options, text, unit):
 
 @pytest.mark.parametrize("name", examples())
 def test_every_example_is_valid_and_described(name):
-    assert read_path(examples()[name].path).spec.questions
+    assert read_path(examples()[name].path).spec.asks_something
     assert examples()[name].purpose
 
 
