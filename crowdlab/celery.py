@@ -9,6 +9,8 @@ from celery.signals import setup_logging, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
 
+from crowdlab.connections import drop_dead_connection
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdlab.settings")
 
 SWEEP_SECONDS = 1
@@ -45,6 +47,7 @@ def keep_our_logging(**details: object) -> None:
 @task_prerun.connect
 def drop_broken_connection(**details: object) -> None:
     close_old_connections()
+    drop_dead_connection()
 
 
 @app.task

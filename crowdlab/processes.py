@@ -38,12 +38,14 @@ def web(host: str, port: str) -> None:
 
 
 def worker(queue: str) -> None:
-    from celery.exceptions import SecurityWarning
+    from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 
     from crowdlab.celery import app
 
     # `serve` says once that it runs as root; Celery would say it for each queue.
     warnings.simplefilter("ignore", SecurityWarning)
+    # A run goes on through a lost broker, as it must; Celery would warn that it does.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
 
     # The quick queue has two slots, so that the sweep goes on beside a small analysis.
     slots = int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 1)) if queue == "heavy" else 2

@@ -1,8 +1,12 @@
 import os
 
+from django.core.signals import request_started
 from django.core.wsgi import get_wsgi_application
 from django.urls import resolve
 
+from crowdlab.connections import drop_dead_connection
+
 os.environ["DJANGO_SETTINGS_MODULE"] = "crowdlab.settings"
 application = get_wsgi_application()
+request_started.connect(drop_dead_connection)
 resolve("/healthz")  # Loads the views now, instead of making the first visitor wait.

@@ -6,7 +6,13 @@ import pytest
 from crowdlab.logs import JsonFormatter, PlainFormatter
 
 SECRET = "a1B2" * 8
-ADDRESSES = ("/p/{}/", "/admin/join/{}/", "/api/v1/participants/{}/", "/s/x/?invitation={}")
+ADDRESSES = (
+    "Key (token)=({})",
+    "/p/{}/",
+    "/admin/join/{}/",
+    "/api/v1/participants/{}/",
+    "/s/x/?invitation={}",
+)
 
 
 @pytest.mark.parametrize("formatter", [PlainFormatter(), JsonFormatter()])

@@ -44,6 +44,7 @@ def test_safe_with_no_settings_restarting_what_dies_and_stopping_as_one(site):
     researcher = site.researcher()
     eventually(lambda: "777" in researcher.open("/admin/studies/s/results/").text)
     assert site.stop() == []
+    assert "superuser" not in site.output
     assert site.process.returncode == 0
 
 
@@ -59,6 +60,8 @@ def test_answers_and_cues_outlast_a_killed_server_and_need_no_worker(site):
     assert "Median answer 123 km" in before
     assert revising.reload().text == before
     assert "completion code" in revising.submit(answer="50").text
+    assert site.stop(signal.SIGTERM) == []
+    assert site.process.returncode == 0
 
 
 def test_the_demo_shows_wrong_majorities_put_right_and_can_run_again(site):

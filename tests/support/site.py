@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import httpx
@@ -20,13 +20,21 @@ from tests.support.services import free_port
 PATIENCE = 120
 
 
-def eventually(look, seconds=PATIENCE):
+def eventually(look, seconds=PATIENCE, pause=0.25):
     """The first true value that `look` gives."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, f"still nothing after {seconds} s"
-        time.sleep(0.25)
+        time.sleep(pause)
     return found
+
+
+def kill(processes):
+    """`kill -9`, and wait until they are gone."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    eventually(lambda: not any(map(_is_running, processes)), pause=0.02)
 
 
 class Site:
@@ -84,12 +92,17 @@ class Site:
             time.sleep(0.1)
         return alive
 
+    def kill(self):
+        kill([psutil.Process(self.process.pid), *self.descendants()])
+        self.process.wait()
+
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, name):
         children = filter(_is_running, psutil.Process(self.process.pid).children())
-        return next((child for child in children if name in child.cmdline()), None)
+        with suppress(psutil.NoSuchProcess):
+            return next((child for child in children if name in child.cmdline()), None)
 
     @property
     def output(self):
