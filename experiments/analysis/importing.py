@@ -106,7 +106,7 @@ def _parts(responses: pd.DataFrame) -> Iterator[Columns]:
 def _definition(row: dict[str, Any]) -> dict[str, Any]:
     definition: dict[str, Any] = {}
     for name in QUESTION_COLUMNS:
-        value = row.get(name)
+        value = row[name]
         if isinstance(value, tuple | list):
             definition[name] = list(value)
         elif not pd.isna(value):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -36,19 +38,23 @@ class KeyScheme(OpenApiAuthenticationExtension):
         return {"type": "http", "scheme": "bearer", "description": "A personal API key."}
 
 
+def user_of(request: Request) -> User:
+    return cast(User, request.user)
+
+
 def study_for(request: Request, slug: str, role: Role = Role.VIEWER) -> Study:
     """The study, if the user has this role in its team. To an outsider it does not exist."""
-    study = get_object_or_404(studies_of(request.user).select_related("team"), slug=slug)
-    if role > Role.VIEWER and (role_in(study.team, request.user) or 0) < role:
+    study = get_object_or_404(studies_of(user_of(request)).select_related("team"), slug=slug)
+    if role > Role.VIEWER and (role_in(study.team, user_of(request)) or 0) < role:
         raise PermissionDenied(f"This needs the role of {role.label.lower()}.")
     return study
 
 
 def team_for(request: Request, key: int | None) -> Team:
     """The team that gets a new study: the one named, or else the first that the user edits in."""
-    teams = teams_of(request.user, Role.EDITOR)
+    teams = teams_of(user_of(request), Role.EDITOR)
     if (team := (teams if key is None else teams.filter(pk=key)).first()) is None:
-        if key is not None and not teams_of(request.user).filter(pk=key).exists():
+        if key is not None and not teams_of(user_of(request)).filter(pk=key).exists():
             raise InputError(f"You are in no team {key}.")
         raise PermissionDenied("This needs the role of editor in a team.")
     return team

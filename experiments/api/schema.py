@@ -19,9 +19,10 @@ _ERROR = {
 
 class Schema(AutoSchema):
     def get_operation(self, *arguments: Any) -> dict[str, Any] | None:
-        operation = super().get_operation(*arguments)
+        if (operation := super().get_operation(*arguments)) is None:
+            return None
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
-        for status, meaning in MEANINGS.items() if operation else ():
+        for status, meaning in MEANINGS.items():
             operation["responses"].setdefault(status, {"description": meaning, "content": content})
         return operation
 

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from experiments.api.access import author, study_for, team_for
+from experiments.api.access import author, study_for, team_for, user_of
 from experiments.api.paging import PageQuery, checked, page_of, paged
 from experiments.api.schema import STUDY_DEFINITION
 from experiments.participation.revising import revise_study
@@ -80,7 +80,7 @@ class Studies(APIView):
     def get(self, request: Request) -> Response:
         """The studies of your teams, newest first."""
         return paged(
-            request, studies_of(request.user).order_by("-pk"), lambda s: StudySummary(s).data
+            request, studies_of(user_of(request)).order_by("-pk"), lambda s: StudySummary(s).data
         )
 
     @extend_schema(parameters=[TeamQuery], request=_DEFINITION, responses={201: StudyDetail})

@@ -75,7 +75,8 @@ def _is_unfinished(study: Study) -> bool:
 
 def _with_starting_answers(spec: StudySpec) -> dict[str, Any]:
     """A copy in which even the first visitor sees a cue, which says that it is simulated."""
-    data = spec.given() | {"slug": INVITATION}
+    data = spec.given()
+    data["slug"] = INVITATION
     data["analysis"] = data.get("analysis", {}) | {"every": 5}
     people = [Population(Traits(misleading=1)).person(n) for n in range(STARTING_ANSWERS)]
     for written, question in zip(data["questions"], spec.questions, strict=True):

@@ -186,7 +186,8 @@ def _image(study: Study, name: str, picture: Picture) -> Image:
 
 def _store_questions(study: Study, spec: StudySpec) -> None:
     stored = {row.key: row for row in study.questions.all()}
-    added, changed = [], []
+    added: list[Question] = []
+    changed: list[Question] = []
     for position, question in enumerate(spec.questions):
         row = stored.pop(question.id, None) or Question(study=study, key=question.id)
         if (row.position, row.definition) != (position, question.given()):

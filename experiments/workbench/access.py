@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.forms import BaseForm
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -91,3 +92,17 @@ def show(
 
 def public_address(request: HttpRequest, link: str) -> str:
     return settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)
+
+
+def show_form(
+    request: Visit,
+    study: Study,
+    form: BaseForm,
+    *,
+    heading: str,
+    action: str,
+    warning: str = "",
+) -> HttpResponse:
+    """A page that is one form. With a `warning`, its button does something that is for good."""
+    texts: dict[str, Any] = {"heading": heading, "action": action, "warning": warning}
+    return show(request, study, "form_page", status=400 if form.errors else 200, form=form, **texts)

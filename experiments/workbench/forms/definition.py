@@ -148,7 +148,8 @@ class DefinitionForm(forms.Form):
                 self._add(group, path, made)
 
     def _add_items(self, title: str, model: Any, at: Path, items: Sequence[Any]) -> None:
-        for index, item in enumerate([*items, {}]):
+        blank: dict[str, Any] = {}
+        for index, item in enumerate([*items, blank]):
             new = index == len(items)
             group = Group(f"{title}: {'add one' if new else index + 1}", folded=new)
             self._add_keep(group, (*at, index), "Add this" if new else "Keep this", not new)

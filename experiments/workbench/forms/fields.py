@@ -67,7 +67,8 @@ def field_for(
 def text_field(*, given: Any, placeholder: str, long: bool = False, **common: Any) -> forms.Field:
     attributes = {"placeholder": placeholder} if placeholder else {}
     widget = forms.Textarea({**attributes, "rows": 4}) if long else forms.TextInput(attributes)
-    return forms.CharField(widget=widget, initial=_number(given), **common | {"required": False})
+    common["required"] = False
+    return forms.CharField(widget=widget, initial=_number(given), **common)
 
 
 def _choices(name: str, kind: Any) -> list[tuple[str, str]]:

@@ -18,7 +18,8 @@ MOST_SIMULATED_HERE = 300
 
 class Form(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, label_suffix="", **options)
+        super().__init__(*arguments, **options)
+        self.label_suffix = ""
 
 
 class TeamChoiceForm(Form):

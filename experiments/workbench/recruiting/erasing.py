@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from experiments.recruitment.erasure import erase_participant
 from experiments.studies.models import Role, Study
-from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.access import Visit, show_form, study_page
 from experiments.workbench.forms.simple import Form
 
 
@@ -18,14 +18,16 @@ def erase(request: Visit, study: Study, key: int) -> HttpResponse:
         erase_participant(participant=person, by=request.user.username)
         messages.success(request, "Erased. The results will be worked out afresh.")
         return redirect("participants", study.slug)
-    texts = {
-        "heading": f"Erase {person.label}",
-        "intro": "This removes the person's answers and identifier, and every stored result, plot "
+    return show_form(
+        request,
+        study,
+        Form(),
+        heading=f"Erase {person.label}",
+        warning="This removes the person's answers and identifier, and every stored result, plot "
         "and fitted aggregator of this study. It cannot be undone. To leave someone out of the "
         "analysis, exclude them instead.",
-        "action": "Erase for good",
-    }
-    return show(request, study, "form_page", form=Form(), danger=True, **texts)
+        action="Erase for good",
+    )
 
 
 urlpatterns = [

@@ -18,7 +18,7 @@ from experiments.studies.design import design_of
 from experiments.studies.hiding import delete_study
 from experiments.studies.models import Role, Study
 from experiments.studies.review import review
-from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.access import Visit, show, show_form, study_page
 from experiments.workbench.forms.simple import DeleteForm, SimulateForm
 from experiments.workbench.responses import download
 
@@ -55,8 +55,9 @@ def simulate(request: Visit, study: Study) -> HttpResponse:
             return redirect("results", study.slug)
         most = MOST_SIMULATED_PAGES // pages
         form.add_error("participants", f"A study of this length takes up to {most} at a time.")
-    texts = {"heading": "Try it with a simulated crowd", "action": "Simulate"}
-    return show(request, study, "form_page", form=form, **texts)
+    return show_form(
+        request, study, form, heading="Try it with a simulated crowd", action="Simulate"
+    )
 
 
 def clear_trials(request: Visit, study: Study) -> HttpResponse:
@@ -98,12 +99,14 @@ def delete(request: Visit, study: Study) -> HttpResponse:
             messages.success(request, f"“{study.title}” is deleted, with all its answers.")
             return redirect("studies")
         form.add_error("slug", f"The short name is {study.slug}.")
-    texts = {
-        "heading": "Delete this study",
-        "intro": f"This erases “{study.slug}” with every answer and result. It cannot be undone.",
-        "action": "Delete for good",
-    }
-    return show(request, study, "form_page", form=form, danger=True, **texts)
+    return show_form(
+        request,
+        study,
+        form,
+        heading="Delete this study",
+        warning=f"This erases “{study.slug}” with every answer and result. It cannot be undone.",
+        action="Delete for good",
+    )
 
 
 urlpatterns = [

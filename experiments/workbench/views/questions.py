@@ -19,7 +19,7 @@ from experiments.studies.design import design_of
 from experiments.studies.files.images import MOST_BYTES, Picture, checked_picture
 from experiments.studies.models import Role, Study
 from experiments.studies.pasting import read_pasted
-from experiments.workbench.access import Visit, show, study_page
+from experiments.workbench.access import Visit, show, show_form, study_page
 from experiments.workbench.forms.definition import DefinitionForm, Group
 from experiments.workbench.forms.simple import PasteForm
 from experiments.workbench.responses import ROWS_A_PAGE, paged
@@ -108,8 +108,9 @@ def paste(request: Visit, study: Study) -> HttpResponse:
         else:
             messages.success(request, f"Added {len(pasted)} to the questions.")
             return _back_to_list(study, start)
-    texts = {"heading": "Paste many questions", "action": "Add the questions"}
-    return show(request, study, "form_page", status=400 if form.errors else 200, form=form, **texts)
+    return show_form(
+        request, study, form, heading="Paste many questions", action="Add the questions"
+    )
 
 
 def _check_draft(study: Study) -> None:

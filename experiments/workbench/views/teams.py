@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import login
@@ -89,7 +91,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if (invitation := teams.find_invitation(secret)) is None:
         raise Http404
     posted, known = request.method == "POST", request.user.is_authenticated
-    form = None if known else UserCreationForm(request.POST if posted else None)
+    form: Any = None if known else UserCreationForm(request.POST if posted else None)
     if posted and (form is None or form.is_valid()):
         try:
             with transaction.atomic():
