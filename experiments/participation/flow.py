@@ -64,11 +64,10 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     if participant.ended:
         return Finished()
     design = _admitted(participant)
+    if design.spec.paced and (wait := _held_back(design, participant, now or timezone.now())):
+        return _waiting(design, wait)
     if (step := _step_at_cursor(participant)) and is_open(design, step, timezone.now()):
         return Turn(design, participant, step)
-    between_steps = design.spec.paced and not step
-    if between_steps and (wait := _held_back(design, participant, now or timezone.now())):
-        return _waiting(design, wait)
     with transaction.atomic():
         group = _lock(design, participant)
         return _resume(design, participant, group, now or timezone.now())

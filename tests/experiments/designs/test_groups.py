@@ -67,7 +67,7 @@ def test_reloading_a_waiting_page_writes_nothing(client):
     visitor = Visitor(client, person.link).submit(answer="1")
     with CaptureQueriesContext(connection) as queries:
         assert visitor.reload().response["Refresh"] == "1"
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 3
+    assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 2
 
 
 def test_the_others_wait_once_for_someone_who_left_who_may_come_back(clock):
