@@ -12,7 +12,6 @@ import json
 import os
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -27,6 +26,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from aggregation.archives import refusing_damage
 from aggregation.errors import InputError
 from experiments.studies.database import batches, snapshot
 
@@ -35,16 +35,7 @@ MANIFEST = "manifest.json"
 # Logins, login attempts and the secret key belong to one installation.
 _LEFT_OUT = ("sessions", "axes", "crowdlab")
 Migration = tuple[str, str]
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-    RuntimeError,
-    ValidationError,
-)
+_MISSHAPEN = (LookupError, TypeError, ValidationError)
 
 
 def back_up(path: Path) -> int:
@@ -76,7 +67,7 @@ def back_up(path: Path) -> int:
 
 def check_backup(path: Path) -> list[Migration]:
     """The migrations of a backup that is whole, and that this version can restore."""
-    try:
+    with refusing_damage(f"{path} is damaged, or is not a crowdlab backup.", *_MISSHAPEN):
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(MANIFEST))
             if archive.testzip() or {f"{t}.jsonl" for t in manifest["rows"]} - set(
@@ -85,8 +76,6 @@ def check_backup(path: Path) -> list[Migration]:
                 raise zipfile.BadZipFile
         applied = [(app, name) for app, name in manifest["migrations"]]
         known = manifest["format"] == FORMAT
-    except _DAMAGE as error:
-        raise InputError(f"{path} is damaged, or is not a crowdlab backup.") from error
     if not known or set(applied) - set(MigrationExecutor(connection).loader.graph.nodes):
         raise InputError(
             f"{path} is from crowdlab {manifest.get('version')}. Upgrade to restore it."
@@ -112,7 +101,7 @@ def restore(path: Path) -> None:
         with connection.constraint_checks_disabled(), transaction.atomic():
             _drop_tables()
             _load(path, _create_tables(applied))
-    except (*_DAMAGE, DatabaseError) as error:
+    except (*_MISSHAPEN, ValueError, DatabaseError) as error:
         raise InputError(f"{path} could not be restored, so nothing changed: {error}") from error
 
 

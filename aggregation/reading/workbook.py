@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from aggregation.archives import refusing_damage
 from aggregation.errors import InputError
 from aggregation.reading.grid import ROWS_AT_ONCE, ROWS_SEARCHED, Batch, Row, collect, find_header
 from aggregation.reading.workbook_size import SAVE_AS_CSV, check_workbook
@@ -22,7 +21,7 @@ from aggregation.table.wording import listed, quoted
 
 def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
     """The sheet whose header fits best, or else the only one that holds a table."""
-    try:
+    with refusing_damage(f"{source} is not a readable xlsx workbook. {SAVE_AS_CSV}", CalamineError):
         check_workbook(data, source)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [
@@ -30,8 +29,6 @@ def read_workbook(data: bytes, source: str, names: Names) -> Sheet:
         ]
         loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
         sheets = [sheet for sheet in loaded if sheet.height]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{source} is not a readable xlsx workbook. {SAVE_AS_CSV}") from error
     if not sheets:
         raise InputError(f"{source} is empty.")
     headers = [find_header(list(islice(_rows(sheet), ROWS_SEARCHED)), names) for sheet in sheets]

@@ -6,7 +6,6 @@ import csv
 import json
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aggregation import InputError, ResponseTable, read_responses
+from aggregation.archives import refusing_damage
 from aggregation.settings import read_settings
 from aggregation.writing import unescape
 from experiments.analysis.responses import ROWS_AT_ONCE, Columns
@@ -105,17 +105,13 @@ def _read_export(folder: Path, reading: dict[str, Any]) -> Parcel:
 
 def _unpack(archive: Path, folder: Path) -> None:
     wanted = {*_WANTED, *(f"{name}.csv" for name in ARCHIVED)}
-    try:
-        with zipfile.ZipFile(archive) as bundle:
-            members = [m for m in bundle.infolist() if PurePosixPath(m.filename).name in wanted]
-            if len({PurePosixPath(member.filename).parent for member in members}) > 1:
-                raise InputError(f"{archive.name} holds more than one export.")
-            if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
-                raise InputError(
-                    f"An export may unpack to {MOST_UNPACKED_BYTES // 10**9} GB at most."
-                )
-            for member in members:
-                member.filename = PurePosixPath(member.filename).name
-                bundle.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise InputError(f"{archive.name} is damaged, encrypted or not a zip file.") from error
+    damaged = f"{archive.name} is damaged, encrypted or not a zip file."
+    with refusing_damage(damaged), zipfile.ZipFile(archive) as bundle:
+        members = [m for m in bundle.infolist() if PurePosixPath(m.filename).name in wanted]
+        if len({PurePosixPath(member.filename).parent for member in members}) > 1:
+            raise InputError(f"{archive.name} holds more than one export.")
+        if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
+            raise InputError(f"An export may unpack to {MOST_UNPACKED_BYTES // 10**9} GB at most.")
+        for member in members:
+            member.filename = PurePosixPath(member.filename).name
+            bundle.extract(member, folder)

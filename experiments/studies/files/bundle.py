@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 import posixpath
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from aggregation.archives import refusing_damage
 from aggregation.errors import InputError
 from experiments.studies.definition import InvalidStudy, Problem, StudySpec, validate
 from experiments.studies.files import images, text
@@ -110,11 +110,9 @@ def write_bundle(spec: StudySpec, contents: Mapping[str, bytes]) -> tuple[str, b
 def _read_any(name: str, stream: IO[bytes], fetch: Fetch) -> StudyFile:
     if not name.lower().endswith(".zip"):
         return read_text(name, stream.read(_ENOUGH), fetch)
-    try:
-        with zipfile.ZipFile(stream) as bundle:
-            return _read_zip(name, bundle)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise InputError(f"{name} is damaged, encrypted or not a zip file.") from error
+    damaged = f"{name} is damaged, encrypted or not a zip file."
+    with refusing_damage(damaged), zipfile.ZipFile(stream) as bundle:
+        return _read_zip(name, bundle)
 
 
 def _read_zip(name: str, bundle: zipfile.ZipFile) -> StudyFile:
