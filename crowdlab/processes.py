@@ -39,10 +39,11 @@ def web(host: str, port: str) -> None:
 
 def worker(queue: str) -> None:
     from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+    from celery.signals import worker_process_init
 
     from crowdlab.celery import app
 
-    # `serve` says once that it runs as root; Celery would say it for each queue.
+    # `serve` says once that a public site runs as root; Celery would say it for each queue.
     warnings.simplefilter("ignore", SecurityWarning)
     # A run goes on through a lost broker, as it must; Celery would warn that it does.
     warnings.simplefilter("ignore", CPendingDeprecationWarning)
@@ -50,7 +51,9 @@ def worker(queue: str) -> None:
     # The quick queue has two slots, so that the sweep goes on beside a small analysis.
     slots = int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 1)) if queue == "heavy" else 2
     if not WINDOWS:
-        os.nice(10)  # Participants come first.
+        # Participants come first.
+        niceness = 10 if queue == "heavy" else 4
+        worker_process_init.connect(lambda **details: os.nice(niceness), weak=False)
     options = [f"--pool={'threads' if WINDOWS else 'prefork'}", f"--concurrency={slots}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(

@@ -35,8 +35,10 @@ class Child:
             # -P: a folder in the user's working directory must not stand in for a package.
             [sys.executable, "-P", "-m", "crowdlab.processes", *self.arguments],
             stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery's farewells. Logs go to standard error.
             env={**os.environ, **self.environment},
-            start_new_session=True,
+            # Not a session: Linux would schedule that apart, whatever its priority.
+            process_group=0,
         )
 
     def keep_alive(self) -> None:

@@ -1,4 +1,9 @@
+import logging
+import os
+import sys
+
 import click
+from django.conf import settings
 
 from crowdlab.site_key import agreed_key
 from experiments.console import options
@@ -17,6 +22,8 @@ from experiments.console.serving import PROCESSES, check_port, login_lines, run_
 @click.option("--new-key", is_flag=True, help="Change the secret key that web servers share.")
 def command(host: str, port: int, only: tuple[str, ...], new_key: bool) -> None:
     """Run the web server, a Celery worker and the scheduler, restarting any that dies."""
+    if sys.platform != "win32" and os.geteuid() == 0 and settings.PUBLIC_URL:
+        logging.getLogger(__name__).warning("A public site should not run as root.")
     only = tuple(dict.fromkeys(only)) or PROCESSES
     if "web" not in only:
         run_site(host, port, lambda address: [f"Running: {', '.join(only)}."], only)

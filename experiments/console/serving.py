@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import http.client
 import ipaddress
-import logging
-import os
 import secrets
 import socket
 import sys
@@ -87,8 +85,6 @@ def run_site(
     environment = {"CROWDLAB_HOSTS": hosts}
     if "web" in only:
         environment["CROWDLAB_SECRET_KEY"] = agreed_key()
-    if sys.platform != "win32" and os.geteuid() == 0 and settings.PUBLIC_URL:
-        logging.getLogger(__name__).warning("A public site should not run as root.")
     connections.close_all()
     supervise([c for c in commands if c[0] in only], environment, announce)
 

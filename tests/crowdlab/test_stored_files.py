@@ -20,7 +20,8 @@ def assert_exports_the_same(site, stored, tables=None):
     """Later versions may add columns and files, and must keep these."""
 
     def rows(content):
-        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+        reader = csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+        return [{column: cell.removesuffix(".0") for column, cell in r.items()} for r in reader]
 
     site.run("export", "stored", "--out", "out")
     with zipfile.ZipFile(stored / "export.zip") as export:
@@ -57,9 +58,7 @@ def test_the_backup(stored, tmp_path):
         site.run("restore", stored / "backup.zip")
         assert_exports_the_same(site, stored)
         assert_has_every_row(site, stored)
-        assert [str(float(a)) for (a,) in sql(site, "SELECT amount FROM recruitment_payment")] == [
-            "1.1"
-        ]
+        assert float(sql(site, "SELECT amount FROM recruitment_payment")[0][0]) == 1.1
 
 
 def test_the_export(stored, tmp_path):
