@@ -24,6 +24,8 @@ from aggregation.methods.numbers.grouped import Grouped, ratio
 from aggregation.methods.numbers.quantiles import quantile
 
 FEWEST_FOR_SLOPE = 5
+SHORTENING = 6
+"""In simulation, the pivot of J people falls short of a large crowd's by up to this/J of itself."""
 
 
 @number_method
@@ -79,11 +81,28 @@ def knowledge_weighted(crowd: Crowd, context: Context) -> Estimates:
     lower, upper = interval(paired, context, value, influence)
 
     found = Estimates(n=counts, value=value, lower=lower, upper=upper, fallback=simple)
+    _allow_for_few_people(paired, found, np.where(simple, 0, value - centre))
     found = mapped(found, lambda value: value * unit)
     found.details["pivot_length"] = np.where(counts > 0, length, np.nan)
     found.add_note("Used the minimal pivot: fewer than five people predicted.", simple & few)
     found.add_note("Used the minimal pivot: all the answers are the same.", simple & ~few)
     return _noting_unpaired(crowd, _kept_positive(paired, context, found))
+
+
+def _allow_for_few_people(paired: Crowd, found: Estimates, pivot: Floats) -> None:
+    """Widen the interval for two errors that the jackknife cannot see.
+
+    The formula shortens a small crowd's pivot, so a large crowd's lies further on. And where people
+    err by factors, a small crowd usually lacks the high answers that would show its spread.
+    """
+    if found.lower is None or found.upper is None or found.value is None:
+        return
+    shortfall = pivot * SHORTENING / np.maximum(paired.counts, 1)
+    found.lower = found.lower + np.minimum(shortfall, 0)
+    margin = found.upper - found.value + np.maximum(shortfall, 0)
+    relative = np.clip(ratio(margin, found.value, 0), 0, 1) * on_log_scale(paired)
+    # A margin of r times the estimate becomes the factor e^r.
+    found.upper = found.value + margin * ratio(np.expm1(relative), relative, 1)
 
 
 def _pivot_length(counts: Ints, xx: Floats, xy: Floats, yy: Floats) -> Floats:

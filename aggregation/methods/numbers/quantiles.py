@@ -35,7 +35,7 @@ def quantile(
         return found
     units, counts = Units.of(crowd), crowd.counts
     reach = normal(context.level) * np.sqrt(ratio(np.asarray(share * (1 - share)), counts))
-    clustered = units.questions.counts < counts
+    clustered, least = units.questions.counts < counts, LEAST_OF_PEOPLE * reach
     if clustered.any() or share_influence is not None:
         each = 1 / counts[crowd.question]
         middle = value[crowd.question]
@@ -48,7 +48,7 @@ def quantile(
         if share_influence is not None:
             reach = np.maximum(np.maximum(measured, reach), 1.5 / np.maximum(counts, 1))
         else:
-            reach = np.where(clustered, np.maximum(measured, LEAST_OF_PEOPLE * reach), reach)
+            reach = np.where(clustered, np.maximum(measured, least), reach)
     rank = share * (counts - 1)
     found.lower, found.upper = ordered.at(rank - reach * counts), ordered.at(rank + reach * counts)
     if share_influence is not None:
@@ -58,11 +58,16 @@ def quantile(
             found.lower -= np.maximum(reach * counts - rank, 0) * spacing
             found.upper += np.maximum(rank + reach * counts - (counts - 1), 0) * spacing
     if (few := (units.questions.counts <= FEW_FOR_RANKS) & (counts > 0)).any():
+        if share_influence is None:
+            found.lower[few] = ordered.at(rank - least * counts)[few]
+            found.upper[few] = ordered.at(rank + least * counts)[few]
         _, influence = _trimmed(crowd, ordered, np.where(clustered, counts // 4, 0))
         lower, upper = interval(
             crowd.only(few), context, value[few], influence[few[crowd.question]]
         )
-        found.lower[few], found.upper[few] = lower, upper
+        # That is the error of the middle answers, which can lie close however wide the rest are.
+        found.lower[few] = np.minimum(lower, found.lower[few])
+        found.upper[few] = np.maximum(upper, found.upper[few])
     return found
 
 

@@ -2,37 +2,48 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from aggregation.crowd import Crowd, Floats
 from aggregation.errors import InputError
 from aggregation.estimates import Context, Estimates
-from aggregation.methods.numbers.averages import average
-from aggregation.methods.numbers.finishing import having, note_left_out, number_method
+from aggregation.methods.numbers.averages import average, within_answers
+from aggregation.methods.numbers.finishing import (
+    having,
+    mapped,
+    note_left_out,
+    number_method,
+    on_log_scale,
+)
 from aggregation.methods.numbers.grouped import Grouped, ratio
+from aggregation.methods.numbers.scales import note_scale, off_scale, workable_scale
 
 
 @number_method
-def confidence_weighted(crowd: Crowd, context: Context) -> Estimates:
+def confidence_weighted(crowd: Crowd, context: Context, *, logarithms: bool = False) -> Estimates:
     """Σcx/Σc, with c each person's stated confidence.
+
+    With `logarithms`, a question on a log scale gets the weighted geometric mean.
 
     >>> crowd = crowd_of([10, 20], confidence=[0.25, 0.75])
     >>> confidence_weighted(crowd, Context()).value.tolist()
     [17.5]
     """
-    rated = having(crowd, "confidence")
-    return _weighted_mean(crowd, rated, context, rated.columns["confidence"], "confidence")
+    return _by_column(crowd, context, "confidence", logarithms)
 
 
 @number_method
-def weighted(crowd: Crowd, context: Context) -> Estimates:
+def weighted(crowd: Crowd, context: Context, *, logarithms: bool = False) -> Estimates:
     """Σwx/Σw, with w the `weight` column: a reliability known from elsewhere.
+
+    With `logarithms`, a question on a log scale gets the weighted geometric mean.
 
     >>> weighted(crowd_of([10, 20], weight=[3, 1]), Context()).value.tolist()
     [12.5]
     """
-    rated = having(crowd, "weight")
-    return _weighted_mean(crowd, rated, context, rated.columns["weight"], "weight")
+    return _by_column(crowd, context, "weight", logarithms)
 
 
 @number_method
@@ -47,12 +58,33 @@ def meta_probability(crowd: Crowd, context: Context) -> Estimates:
     """
     paired = having(crowd, "predicted")
     gaps = np.abs(paired.answer - paired.columns["predicted"])
-    return _weighted_mean(crowd, paired, context, gaps, "prediction")
+    found = _weighted_mean(paired, context, gaps, "prediction")
+    note_left_out(found, crowd.counts - paired.counts, "with no prediction")
+    return found
 
 
-def _weighted_mean(
-    crowd: Crowd, rated: Crowd, context: Context, weights: Floats, source: str
-) -> Estimates:
+def _by_column(crowd: Crowd, context: Context, column: str, logarithms: bool) -> Estimates:
+    rated = having(crowd, column)
+    if logarithms:
+        held, values, log = workable_scale(rated)
+        found = _weighted_mean(replace(held, answer=values), context, held.columns[column], column)
+        found = within_answers(held, mapped(found, lambda value: off_scale(value, log)))
+        note_scale(rated, found, log)
+    else:
+        found = _weighted_mean(rated, context, rated.columns[column], column)
+        if (log := on_log_scale(rated)).any():
+            assert found.value is not None
+            middle = Grouped.questions(rated).median(rated.answer)
+            found.add_note(
+                "High answers pull this arithmetic mean to over twice the median. The option "
+                "logarithms=true gives the weighted geometric mean.",
+                log & (middle > 0) & (found.value / 2 > middle),
+            )
+    note_left_out(found, crowd.counts - rated.counts, f"with no {column}")
+    return found
+
+
+def _weighted_mean(rated: Crowd, context: Context, weights: Floats, source: str) -> Estimates:
     if (weights < 0).any():
         raise InputError(f"A {source} cannot be negative, but one is {weights.min():g}.")
     by_question, question = Grouped.questions(rated), rated.question
@@ -61,7 +93,6 @@ def _weighted_mean(
     found = average(rated, context, rated.answer, weights)
     found.fallback = weightless
     found.add_note("Used the mean: all the weights are zero.", weightless)
-    note_left_out(found, crowd.counts - rated.counts, f"with no {source}")
     relative = ratio(weights, by_question.mean(weights)[question])
-    found.participants = {"weight": Grouped(rated.participant, crowd.n_participants).mean(relative)}
+    found.participants = {"weight": Grouped(rated.participant, rated.n_participants).mean(relative)}
     return found

@@ -10,6 +10,7 @@ from aggregation.estimates import Context
 from aggregation.methods.numbers.averages import mean, median
 from aggregation.methods.numbers.bootstrap import student
 from aggregation.methods.numbers.example import crowd_of
+from aggregation.methods.numbers.pivots import surprising_overshoot
 from benchmarks.intervals import CASES, coverage, population_value
 
 BY_NAME = {case.name: case for case in CASES}
@@ -32,7 +33,8 @@ BY_NAME = {case.name: case for case in CASES}
         ("predictions", "auto", (10, 200)),
         ("predictions", "minimal_pivot", (10,)),
         ("predictions", "knowledge_weighted", (10, 30)),
-        ("predictions", "surprising_overshoot", (10, 30)),
+        ("predictions, log scale", "knowledge_weighted", (7, 10, 30)),
+        ("predictions", "surprising_overshoot", (3, 10, 30)),
         ("one cue", "auto", (10, 30)),
         ("one cue, revised", "mean", (10, 30)),
         ("one cue, revised", "median", (10, 30)),
@@ -91,6 +93,13 @@ def test_groups_that_agree_by_chance_still_leave_doubt(method, groups):
     found = method(crowd, Context())
     assert found.lower[0] < 99.5
     assert found.upper[0] > 100.5
+
+
+@pytest.mark.parametrize("method", [median, surprising_overshoot])
+def test_two_small_groups_do_not_hide_widely_spread_answers(method):
+    crowd = crowd_of([1200, 734, 25_000, 310], group=[0, 0, 1, 1], predicted=900)
+    found = method(crowd, Context())
+    assert found.upper[0] - found.lower[0] > 10_000
 
 
 def test_long_runs_report_progress():

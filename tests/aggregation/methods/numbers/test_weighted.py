@@ -36,3 +36,22 @@ def test_one_person_with_all_the_weight_gives_no_interval():
 def test_a_negative_weight_is_refused():
     with pytest.raises(InputError, match="negative"):
         weighted(crowd_of([1, 2], weight=[1, -1]), Context())
+
+
+def test_logarithms_give_the_weighted_geometric_mean_on_a_log_scale_only():
+    columns = {"weight": [9, 2, 1], "confidence": [1, 0.5, 0.25]}
+    for method in (weighted, confidence_weighted):
+        found = method(crowd_of([0, 10, 10_000], log=True, **columns), Context(), logarithms=True)
+        assert (found.value[0], found.n[0]) == (pytest.approx(100), 2)
+        assert 0 < found.lower[0] < 100 < found.upper[0]
+        assert "Left out 1 answer of zero" in found.notes()[0]
+    found = weighted(crowd_of([0, 10, 10_000], **columns), Context(), logarithms=True)
+    assert found.value[0] == pytest.approx(835)
+
+
+def test_an_arithmetic_mean_far_above_the_answers_on_a_log_scale_says_so():
+    crowd = crowd_of([[400, 900, 250_000], [400, 900, 1000]], log=True, weight=1)
+    assert ["logarithms=true" in note for note in weighted(crowd, Context()).notes()] == [
+        True,
+        False,
+    ]
