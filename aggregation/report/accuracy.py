@@ -23,8 +23,9 @@ from aggregation.diagnostics.wording import (
 )
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.report.calibration import calibration_charts
+from aggregation.report.error_charts import against_truth
 from aggregation.report.leading import Lead
-from aggregation.report.pieces import Gallery, Piece, padded, part, table, thinned
+from aggregation.report.pieces import MOST_POINTS, Gallery, Piece, padded, part, table
 from aggregation.report.readings import answered
 from aggregation.report.study import Study
 from aggregation.report.summary import right_answers
@@ -68,12 +69,9 @@ def _estimates(panel: Panel, lead: Lead, known: Flags) -> Spec:
     if log or np.ptp(np.r_[values, mean]) < 3 * np.ptp(values):
         values = np.r_[values, mean]
     limits = padded(values.min(), values.max(), log)
-    drawn = thinned(truth, ours)
-    layers = [
-        layer("diagonal", "Exactly right", "truth"),
-        layer("points", "Plain mean", "plain", x=truth[drawn], y=mean[drawn]),
-        layer("points", "Recommended", "recommended", x=truth[drawn], y=ours[drawn]),
-    ]
+    layers = against_truth(
+        truth, {("Plain mean", "plain"): mean, ("Recommended", "recommended"): ours}
+    )
     scale = panel.scale
     errors = np.abs([scale.errors(values_of(found)) for found in (lead.found, panel.plain)])
     below = out_of(int((ours < truth).sum()), len(truth))
@@ -81,7 +79,7 @@ def _estimates(panel: Panel, lead: Lead, known: Flags) -> Spec:
     if (usable := ~np.isnan(errors.sum(axis=0))).any():
         typical = [scale.size_text(float(np.median(each[usable]))) for each in errors]
         alt += " It typically misses by {}, and the plain mean by {}.".format(*typical)
-    notes = [f"Showing {len(drawn)} of {len(truth):,} questions."] * (len(drawn) < len(truth))
+    notes = [f"Showing {MOST_POINTS} of {len(truth):,} questions."] * (len(truth) > MOST_POINTS)
     if off := int(((mean < limits[0]) | (mean > limits[1])).sum()):
         notes.append(f"{counted(off, 'plain mean is', 'plain means are')} off the chart.")
     shared: dict[str, Any] = {

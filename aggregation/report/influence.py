@@ -19,6 +19,7 @@ from aggregation.diagnostics.wording import capitalised, counted, listed, number
 from aggregation.methods.numbers.permutation import SMALLEST_SUBGROUP
 from aggregation.methods.numbers.social import social_weights
 from aggregation.plots import Spec, axis, chart, layer
+from aggregation.report.error_charts import error_curves, percentiles
 from aggregation.report.leading import Lead
 from aggregation.report.pieces import Gallery, Piece, padded, part, table
 from aggregation.report.revision_charts import weights_chart
@@ -165,8 +166,7 @@ def _cumulative_errors(crowd: Crowd, scale: Scale) -> Spec | None:
     usable = ~np.isnan(sum(series.values()))
     if usable.sum() < SMALLEST_SUBGROUP:
         return None
-    shares = np.linspace(0, 1, 101)
-    curves = {key: np.quantile(np.abs(errors[usable]), shares) for key, errors in series.items()}
+    curves = {key: percentiles(errors[usable]) for key, errors in series.items()}
     typical = [scale.size_text(curve[50]) for curve in curves.values()]
     alt = f"Half of the first answers missed by less than {typical[0]}, and half of the revised "
     alt += f"ones by less than {typical[1]}."
@@ -182,11 +182,4 @@ def _cumulative_errors(crowd: Crowd, scale: Scale) -> Spec | None:
         x = axis("Error, as a factor (1 is exact; log scale)", log=True, limits=[1, top])
     elif scale.footing == "probability":
         x = axis("Error", format="percent", limits=[0, widest])
-    return chart(
-        "Errors before and after revising",
-        alt,
-        x,
-        axis("Answers within that error", format="percent", limits=[0, 1]),
-        [layer("line", label, role, x=curve, y=shares) for (label, role), curve in curves.items()],
-        note=note,
-    )
+    return error_curves("Errors before and after revising", alt, x, curves, note)

@@ -10,6 +10,7 @@ import numpy as np
 from aggregation.crowd import Floats, Kind
 from aggregation.diagnostics.wording import counted, number, percent, when
 from aggregation.methods.numbers.permutation import SMALLEST_SUBGROUP
+from aggregation.methods.numbers.social import subgroup_curve
 from aggregation.plots import Spec, axis, chart, layer
 from aggregation.report.pieces import padded, thinned
 from aggregation.report.readings import Writer
@@ -109,13 +110,7 @@ def weights_chart(weights: Floats, counting: str) -> Spec:
 
 
 def _subgroups(question: Question, first: Floats, weights: Floats, subgroup: float) -> Spec | None:
-    # This is `subgroup_curve` without its DataFrame, which is too slow for thousands of questions.
-    order = np.argsort(np.abs(weights), kind="stable")
-    sizes = np.arange(1, len(order) + 1)
-    values = np.log(first[order]) if question.geometric else first[order]
-    means = np.cumsum(values / len(order)) / sizes * len(order)
-    cuts = (sizes >= SMALLEST_SUBGROUP) & (np.diff(np.abs(weights[order]), append=np.inf) > 0)
-    sizes, estimates = sizes[cuts], (np.exp(means) if question.geometric else means)[cuts]
+    sizes, estimates = subgroup_curve(first, weights, question.geometric)
     if len(sizes) < 2:
         return None
     chosen, drawn = np.flatnonzero(sizes == subgroup), np.arange(len(sizes))

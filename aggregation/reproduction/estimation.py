@@ -12,9 +12,10 @@ from aggregation.costs import Cost, default_cost
 from aggregation.crowd import Crowd, Floats
 from aggregation.errors import NotApplicable
 from aggregation.estimates import Context
-from aggregation.plots import Spec, axis, chart, layer
+from aggregation.plots import Spec, axis, chart
 from aggregation.registry import METHODS
-from aggregation.report.pieces import padded, thinned
+from aggregation.report.error_charts import against_truth, error_curves, percentiles
+from aggregation.report.pieces import padded
 from aggregation.reproduction.exhibit import Claim, Exhibit, Source, source_of, yes_or_no
 from aggregation.running import run
 from aggregation.simulation import Task, Traits, simulate
@@ -35,22 +36,13 @@ def figure_4(table: ResponseTable | None, seed: int) -> Exhibit:
     assert means is not None
     errors, both = np.abs(means - crowd.truth), np.concatenate([means, crowd.truth])
     log = bool(both.min() > 0 and both.max() > 30 * both.min())
-    limits, drawn = padded(both.min(), both.max(), log), thinned(crowd.truth, means)
+    limits = padded(both.min(), both.max(), log)
     panel = chart(
         f"The crowd's mean against the truth ({source})",
         f"On {len(errors)} questions, the mean misses the truth by {errors.mean():.3g} on average.",
         axis("Truth", log=log, limits=limits),
         axis("Mean of the answers", log=log, limits=limits),
-        [
-            layer("diagonal", "a perfect crowd", "truth"),
-            layer(
-                "points",
-                f"{len(drawn)} questions",
-                "recommended",
-                x=crowd.truth[drawn],
-                y=means[drawn],
-            ),
-        ],
+        against_truth(crowd.truth, {("One question", "recommended"): means}),
         height=3.6,
     )
     scaled = both.reshape(2, -1) / (np.abs(both).max() or 1)
@@ -203,20 +195,13 @@ def _errors(crowd: Crowd, averaged: Floats, cost: Cost) -> Floats:
 
 
 def _cumulative(group: _Advised, widest: float, cost: Cost, source: Source) -> Spec:
-    grid = np.linspace(0, widest or 1, 200)
     curves = {
-        ("first answer", "plain"): group.first,
-        ("after advice", "recommended"): group.revised,
-        ("averaging", "truth"): group.averaged,
+        ("First answer", "plain"): percentiles(group.first),
+        ("After advice", "recommended"): percentiles(group.revised),
+        ("Averaging", "truth"): percentiles(group.averaged),
     }
-    return chart(
-        f"{group.advisers} advisers ({source})",
-        "Median errors: "
-        + ", ".join(f"{name} {np.median(errors):.3g}" for (name, _), errors in curves.items()),
-        axis("Absolute log ratio to the truth" if cost.name == "log_ratio" else "Absolute error"),
-        axis("Answers within this error", format="percent", limits=(0, 1.02)),
-        [
-            layer("line", *look, x=grid, y=np.searchsorted(np.sort(e), grid, "right") / len(e))
-            for look, e in curves.items()
-        ],
-    )
+    medians = ", ".join(f"{name.lower()} {curve[50]:.3g}" for (name, _), curve in curves.items())
+    label = "Absolute log ratio to the truth" if cost.name == "log_ratio" else "Absolute error"
+    x = axis(label, limits=(0, widest or 1))
+    title = f"{group.advisers} advisers ({source})"
+    return error_curves(title, f"Median errors: {medians}", x, curves)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 
-from aggregation.crowd import Crowd, Flags, Floats
-from aggregation.methods.numbers.finishing import on_log_scale
-from aggregation.methods.numbers.grouped import Grouped, ratio
+from aggregation.crowd import Crowd, Flags, Floats, Ints
+from aggregation.methods.numbers.grouped import ratio
 from aggregation.methods.numbers.permutation import SMALLEST_SUBGROUP
-from aggregation.methods.numbers.scales import off_scale, on_scale
+from aggregation.methods.numbers.scales import on_scale
 
 
 def social_weights(crowd: Crowd, log: Flags | None = None) -> Floats:
@@ -34,31 +32,18 @@ def social_weights(crowd: Crowd, log: Flags | None = None) -> Floats:
     return np.where(np.abs(weights) < 1e-9, weights, weights.round(10)) + 0.0
 
 
-def subgroup_curve(crowd: Crowd, question: int) -> pd.DataFrame:
-    """The estimate of the k most resistant people on one question (a code), for each possible k.
+def subgroup_curve(first: Floats, weights: Floats, log: bool) -> tuple[Ints, Floats]:
+    """Each subgroup size k that `resistant` tries, and the estimate of the k most resistant.
 
-    Columns: `size` (k), `cutoff` (their largest |w|), `estimate` (the mean of their first answers,
-    geometric on a log scale) and `score` (√k·|their mean − the mean of all ranked|). The last row
-    is everyone with a known weight. The curve is empty if fewer than five have one.
+    The arrays hold the first answer and the known social weight of each person on one question.
 
-    >>> crowd = crowd_of([9, 9, 9, 9, 9, 3], cue=1, revised=[9, 9, 9, 9, 9, 2])
-    >>> subgroup_curve(crowd, 0)[["size", "cutoff", "estimate"]].to_numpy().tolist()
-    [[5.0, 0.0, 9.0], [6.0, 0.5, 8.0]]
+    >>> sizes, estimates = subgroup_curve(np.array([9.0] * 5 + [3]), np.arange(6) // 5, log=False)
+    >>> sizes.tolist(), estimates.tolist()
+    ([5, 6], [9.0, 8.0])
     """
-    asked = crowd.rows(crowd.question == question)
-    moved = np.abs(social_weights(asked))
-    order = np.argsort(moved)[: np.count_nonzero(~np.isnan(moved))]
-    moved, values = moved[order], on_scale(asked, asked.answer)[order]
-    size = np.arange(1, len(values) + 1)
-    unit = Grouped(np.zeros_like(size), 1).unit(values)
-    means = np.cumsum(values / unit) / size * unit
-    curve = pd.DataFrame(
-        {
-            "size": size,
-            "cutoff": moved,
-            "estimate": off_scale(means, on_log_scale(crowd)[question]),
-            "score": np.sqrt(size) * np.abs(means - means[-1:]),
-        }
-    )
-    ends = (size >= SMALLEST_SUBGROUP) & (np.diff(moved, append=np.inf) > 0)
-    return curve[ends].reset_index(drop=True)
+    order = np.argsort(np.abs(weights), kind="stable")
+    sizes = np.arange(1, len(order) + 1)
+    values = np.log(first[order]) if log else first[order]
+    means = np.cumsum(values / len(order)) / sizes * len(order)
+    cuts = (sizes >= SMALLEST_SUBGROUP) & (np.diff(np.abs(weights[order]), append=np.inf) > 0)
+    return sizes[cuts], (np.exp(means) if log else means)[cuts]

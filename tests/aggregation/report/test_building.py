@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregation import InputError, Settings, aggregate, as_table
-from aggregation.methods.numbers.social import subgroup_curve
+from aggregation.methods.numbers.social import social_weights, subgroup_curve
 from aggregation.plots import chart_data, draw
 from aggregation.report import chart_csv, embedded, with_images
 from aggregation.report.references import REFERENCES, SOURCES
@@ -166,10 +166,15 @@ def test_earlier_runs_are_sorted_and_thinned():
 
 def test_the_resistant_chart_shows_the_curve_that_the_method_searched():
     responses, questions = simulate(make_tasks(1), 60, protocol="resistant")
-    curve = subgroup_curve(as_table(responses, questions).crowd("number"), 0)
+    crowd = as_table(responses, questions).crowd("number")
+    weights = social_weights(crowd)
+    known = ~np.isnan(weights)
+    sizes, estimates = subgroup_curve(
+        crowd.answer[known], weights[known], crowd.questions["log"][0]
+    )
     line = report_on(responses, questions).charts["q1-resistant"]["layers"][0]
-    assert line["x"] == curve["size"].tolist()
-    assert line["y"] == pytest.approx(curve["estimate"].tolist())
+    assert line["x"] == sizes.tolist()
+    assert line["y"] == pytest.approx(estimates.tolist())
 
 
 def test_a_study_with_no_answers_says_so():

@@ -81,9 +81,9 @@ def test_equal_weights_are_never_split():
     assert (found.n[0], found.details["cutoff"][0]) == (7, 0.1)
     assert found.value[0] == pytest.approx(first[:7].mean())
     assert found.participants["resistance"] == pytest.approx(1 - moved)
-    curve = subgroup_curve(crowd, 0)
-    assert curve["size"].tolist() == [7, 27]
-    assert curve["estimate"][curve["score"].idxmax()] == pytest.approx(found.value[0])
+    sizes, estimates = subgroup_curve(first, social_weights(crowd), log=False)
+    assert sizes.tolist() == [7, 27]
+    assert estimates == pytest.approx([found.value[0], first.mean()])
 
 
 def test_a_cue_equal_to_the_answer_gives_no_weight():
