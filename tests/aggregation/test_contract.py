@@ -27,14 +27,12 @@ from tests.aggregation.contract import (
     standard,
 )
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.usefixtures("brief_training"),
+]
 every_method = pytest.mark.parametrize(("name", "kind"), CASES)
 LEARNERS = [(name, kind) for name, kind in CASES if METHODS[name].learns]
-
-
-@pytest.fixture(autouse=True)
-def brief_training(monkeypatch):
-    monkeypatch.setattr("aggregation.methods.neural.training.RULE_STEPS", 10)
 
 
 @every_method

@@ -76,16 +76,16 @@ def _nearest(columns: Floats, target: Floats) -> tuple[list[int], Floats]:
     columns = columns / np.where(sizes > 0, sizes, 1)
     gram, match = columns.T @ columns, columns.T @ target / reach
 
-    def fit(chosen: tuple[int, ...]) -> tuple[float, list[int], Floats]:
-        at = list(chosen)
+    def best_of(count: int) -> tuple[float, list[int], Floats]:
+        sets = np.array(list(combinations(useful, count)))
         # The ridge keeps terms that say the same from cancelling each other with huge weights.
-        factors = np.linalg.solve(gram[np.ix_(at, at)] + 1e-4 * np.eye(len(at)), match[at])
-        return round(max(1 - factors @ match[at], 0) ** 0.5, 7), at, factors * reach / sizes[at]
+        systems = gram[sets[:, :, None], sets[:, None, :]] + 1e-4 * np.eye(count)
+        factors = np.linalg.solve(systems, match[sets][..., None])[..., 0]
+        misses = np.sqrt(np.maximum(1 - (factors * match[sets]).sum(axis=1), 0)).round(7)
+        best = misses.argmin()
+        return misses[best], sets[best].tolist(), factors[best] * reach / sizes[sets[best]]
 
-    fits = [
-        min(map(fit, combinations(useful, count)), key=lambda found: found[0])
-        for count in range(1, min(MOST_TERMS, len(useful)) + 1)
-    ]
+    fits = [best_of(count) for count in range(1, min(MOST_TERMS, len(useful)) + 1)]
     return next(found[1:] for found in fits if found[0] <= 1.1 * fits[-1][0] + 0.01)
 
 

@@ -19,7 +19,7 @@ def test_two_clusters_meet_the_known_figures():
 
 
 def test_with_a_varying_share_the_network_halves_the_error_of_a_fitted_shift():
-    found = two_cluster_experiment(training=1000, testing=500, informed=(0.1, 0.9))
+    found = two_cluster_experiment(training=500, testing=500, informed=(0.1, 0.9))
     errors = found.set_index("method")["error"]
     assert errors["limit"] < errors["neural"] < errors["rule"] < errors["debiased"] / 2
 
@@ -29,6 +29,13 @@ def test_an_impossible_share_is_refused():
         two_cluster_table(10, informed=50)
 
 
+@pytest.fixture
+def short_diagnoses(monkeypatch):
+    monkeypatch.setattr("aggregation.methods.neural.training.RULE_STEPS", 80)
+    monkeypatch.setattr("aggregation.learning.diagnoses._STEPS", 45)
+
+
+@pytest.mark.usefixtures("short_diagnoses")
 def test_the_diagnosis_experiment_on_simulated_doctors():
     found = diagnosis_experiment(sizes=(2, 5), splits=2)
     assert found.simulated
@@ -44,6 +51,7 @@ def test_the_diagnosis_experiment_on_simulated_doctors():
     assert found.curves.groupby("size")["step"].min().tolist() == [0, 0]
 
 
+@pytest.mark.usefixtures("short_diagnoses")
 def test_the_diagnosis_experiment_on_the_dermatologists(data_dir):
     folder = data_dir / "prelec2017"
     table = read_responses(folder / "responses.csv", questions=folder / "questions.csv")

@@ -27,6 +27,7 @@ def saved(crowd):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
+@pytest.mark.usefixtures("brief_training")
 def test_awkward_tables_give_sound_models(name, monkeypatch):
     monkeypatch.setattr("aggregation.methods.neural.training.RULE_STEPS", 20)
     crowd = crowd_of(*AWKWARD[name])

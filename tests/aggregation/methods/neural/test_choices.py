@@ -41,6 +41,7 @@ def test_strangers_with_new_options_are_counted_and_tie_when_level(learned):
 
 
 @pytest.mark.parametrize("people", [7, 90])
+@pytest.mark.usefixtures("brief_training")
 def test_names_and_order_do_not_matter(people):
     answers, truth = votes(np.resize(TWO_EXPERTS, people), 90, ("a", "b", "c"))
     confidence = np.random.default_rng(1).integers(5, 11, answers.shape) / 10

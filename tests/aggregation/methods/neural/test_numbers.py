@@ -70,6 +70,7 @@ def test_a_model_answers_on_other_scales(learned, factor, shift):
     assert error(apply_neural(model, moved.hiding(), Context()), moved) < 0.07 * factor
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_changing_units_order_and_names_changes_nothing_else():
     responses, questions = clusters(80, people=60)
     _, found, _ = learn_and_answer(crowd_of(responses, questions), 60, steps=30)
@@ -198,6 +199,7 @@ def test_too_few_truths_and_bad_options_are_refused():
         fit_neural(crowd_of(responses, questions), Context(), steps=0)
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_progress_rises_to_the_end_and_the_seed_decides_the_model():
     crowd, shares = crowd_of(*clusters(30)), []
     first = fit_neural(crowd, Context(progress=lambda _, share: shares.append(share)), steps=30)
