@@ -95,7 +95,8 @@ def compare(
     _check(table, cost, stage)
     names = named or _applicable(table, stage, slow)
     parts: list[Part] = []
-    left_out = []
+    left_out: list[str] = []
+    untaught: list[str] = []
     for done, name in enumerate(names):
         settings = replace(every, methods=(name,), level=None)
         listener = portion(progress, done, len(names), f"Running {name}")
@@ -105,7 +106,15 @@ def compare(
         except NotApplicable as reason:
             if named:
                 raise
-            left_out.append(f"Left out {name}: {reason}")
+            if METHODS[name].learns and "truth" in str(reason):
+                untaught.append(name)
+            else:
+                left_out.append(f"Left out {name}: {reason}")
+    if untaught:
+        left_out.append(
+            f"Left out {', '.join(untaught)}: too few questions have a known truth to learn from. "
+            "Name a method to see how many it needs."
+        )
     return _comparison(parts, cost, every.level, [*table.notes, *left_out])
 
 

@@ -59,6 +59,13 @@ def test_mixed_kinds_are_scored_apart_and_traps_never():
     assert any(note.startswith("Left out quorum") for note in found.notes)
 
 
+def test_methods_that_lack_truths_share_one_note():
+    responses, questions = simulated("number", questions=2, known=1)
+    (note,) = compare(responses, questions=questions).notes
+    assert note.startswith("Left out debiased, most_accurate, ")
+    assert "neural: too few questions have a known truth" in note
+
+
 def test_youdens_j_is_worked_out_within_each_study():
     responses, questions = simulated("choice", 60, 3, known=1, bias=0.7)
     questions["study"] = np.where(questions.index < 25, "first", "second")

@@ -31,7 +31,7 @@ def test_compare_prints_each_study_and_says_what_it_left_out():
     assert "11 probability questions, by Brier score (lower is better)" in done.stdout
     assert "Study two: 5 probability" in done.stdout
     assert "extremized" in done.stdout
-    assert "Left out neural" in done.stderr
+    assert "neural: too few questions" in " ".join(done.stderr.split())
 
 
 def test_csv_and_json_hold_the_same_rows():
