@@ -1,4 +1,4 @@
-"""Run one method on one crowd, so that no estimate is made with its own question's truth."""
+"""Run one method on one crowd, hiding each question's truth while it is answered."""
 
 from __future__ import annotations
 

@@ -6,7 +6,8 @@ REFERENCES = {
     "Budescu & Chen, 2015": "Budescu, D. V., & Chen, E. (2015). Identifying expertise to extract "
     "the wisdom of crowds. Management Science, 61, 267–280.",
     "Dawid & Skene, 1979": "Dawid, A. P., & Skene, A. M. (1979). Maximum likelihood estimation of "
-    "observer error-rates using the EM algorithm. Applied Statistics, 28, 20–28.",
+    "observer error-rates using the EM algorithm. Journal of the Royal Statistical Society, "
+    "Series C (Applied Statistics), 28, 20–28.",
     "Galton, 1907": "Galton, F. (1907). Vox populi. Nature, 75, 450–451.",
     "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
     "Scandinavian Journal of Statistics, 6, 65–70.",
@@ -39,7 +40,7 @@ REFERENCES = {
     "of the crowd estimates. Proceedings of the Annual Meeting of the Cognitive Science Society.",
     "Whitehill et al., 2009": "Whitehill, J., Ruvolo, P., Wu, T., Bergsma, J., & Movellan, J. "
     "(2009). Whose vote should count more: Optimal integration of labels from labelers of unknown "
-    "expertise. Advances in Neural Information Processing Systems, 22.",
+    "expertise. Advances in Neural Information Processing Systems, 22, 2035–2043.",
 }
 
 SOURCES = {

@@ -33,7 +33,7 @@ SMALLEST_CAMP = 3
 
 
 def surprise_and_skill(crowd: Crowd, context: Context, *, iterations: int = 4) -> Estimates:
-    """Skills and answers estimated together, starting from the surprisingly popular answers.
+    """The surprisingly popular answers, refined in turns with each person's skill at finding them.
 
     A person's surprise on a question is their vote less the crowd's mean prediction; its plain
     mean is the excess that `surprisingly_popular` goes by. Their skill is the correlation, over

@@ -37,7 +37,7 @@ def median(crowd: Crowd, context: Context) -> Estimates:
 def geometric_mean(crowd: Crowd, context: Context) -> Estimates:
     """The mean of the logarithms, exp(Σ ln x / n), for answers that err by factors.
 
-    Zeros are left out and counted in the note. A question with a negative answer, or on which half
+    The note says how many zeros were dropped. A question with a negative answer, or on which half
     the answers are zero, falls back to the median.
 
     >>> found = geometric_mean(crowd_of([0, 10, 100, 1000]), Context())

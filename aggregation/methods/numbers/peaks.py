@@ -24,7 +24,7 @@ _MOST_TRIED = 1024
 
 @number_method
 def mode(crowd: Crowd, context: Context, *, smoothing: float = 1.0) -> Estimates:
-    """The peak of the answers' density, for a crowd with a cluster of people who know.
+    """Where the answers lie thickest, which finds those who know if they agree closely.
 
     The density is a sum of normal curves of width smoothing·0.9·s·n^(−1/5), over the logarithms on
     a log scale. The spread s is min(sd, IQR/1.34) (Silverman 1986), narrowed up to fivefold where a
@@ -87,7 +87,7 @@ def _densest(answers: Floats) -> Floats:
 
 @number_method
 def min_cost(crowd: Crowd, context: Context) -> Estimates:
-    """The value with the least mean cost against the answers, under the chosen cost function.
+    """The estimate that would cost least on average, were each answer in turn the truth.
 
     That is the median for `absolute` and `log_ratio`; the mean for `squared` and for the scores of
     probabilities; one of the answers for `square_root`; and for `threshold` the middle of the most
