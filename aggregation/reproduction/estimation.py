@@ -15,7 +15,7 @@ from aggregation.estimates import Context
 from aggregation.plots import Spec, axis, chart
 from aggregation.registry import METHODS
 from aggregation.report.error_charts import against_truth, error_curves, percentiles
-from aggregation.report.pieces import padded
+from aggregation.report.pieces import MOST_POINTS, padded
 from aggregation.reproduction.exhibit import Claim, Exhibit, Source, source_of, yes_or_no
 from aggregation.running import run
 from aggregation.simulation import Task, Traits, simulate
@@ -37,12 +37,13 @@ def figure_4(table: ResponseTable | None, seed: int) -> Exhibit:
     errors, both = np.abs(means - crowd.truth), np.concatenate([means, crowd.truth])
     log = bool(both.min() > 0 and both.max() > 30 * both.min())
     limits = padded(both.min(), both.max(), log)
+    drawn = f"{min(len(means), MOST_POINTS)} of {len(means):,} questions"
     panel = chart(
         f"The crowd's mean against the truth ({source})",
         f"On {len(errors)} questions, the mean misses the truth by {errors.mean():.3g} on average.",
         axis("Truth", log=log, limits=limits),
         axis("Mean of the answers", log=log, limits=limits),
-        against_truth(crowd.truth, {("One question", "recommended"): means}),
+        against_truth(crowd.truth, {(drawn, "recommended"): means}),
         height=3.6,
     )
     scaled = both.reshape(2, -1) / (np.abs(both).max() or 1)

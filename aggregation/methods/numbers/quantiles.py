@@ -65,6 +65,8 @@ def quantile(
         lower, upper = interval(
             crowd.only(few), context, value[few], influence[few[crowd.question]]
         )
+        assert lower is not None
+        assert upper is not None
         # That is the error of the middle answers, which can lie close however wide the rest are.
         found.lower[few] = np.minimum(lower, found.lower[few])
         found.upper[few] = np.maximum(upper, found.upper[few])
