@@ -128,6 +128,8 @@ def _create_tables(applied: list[Migration]) -> list[type[models.Model]]:
 
 
 def _load(path: Path, tables: list[type[models.Model]]) -> None:
+    # This also defers the foreign keys again that PostgreSQL's migrations had made immediate.
+    connection.check_constraints()
     with zipfile.ZipFile(path) as archive:
         expected = json.loads(archive.read(MANIFEST))["rows"]
         # Foreign keys are checked at the end, so the order of the tables does not matter.

@@ -53,7 +53,7 @@ def drop_broken_connection(**details: object) -> None:
 @app.task
 def prune_embedded_broker() -> None:
     """The embedded broker only marks the messages that it has delivered."""
-    with closing(sqlite3.connect(settings.BROKER_FILE, timeout=20)) as broker, broker:
+    with closing(sqlite3.connect(str(settings.BROKER_FILE), timeout=20)) as broker, broker:
         broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 

@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Iterator
+from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db.models import Count, Min, Sum
+from django.db.models import Count, Min, QuerySet, Sum
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
@@ -46,7 +47,11 @@ class SiteFigures(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         people = Participant.objects.filter(source__in=REAL)
-        counted = {"studies": Study.objects, "participants": people, "runs": Run.objects}
+        counted: dict[str, QuerySet[Any]] = {
+            "studies": Study.objects.all(),
+            "participants": people,
+            "runs": Run.objects.all(),
+        }
         for name, rows in counted.items():
             family = GaugeMetricFamily(f"crowdlab_{name}", f"Stored {name}.", labels=["state"])
             for state, count in rows.values_list("state").annotate(Count("pk")):

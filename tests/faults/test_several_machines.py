@@ -129,7 +129,7 @@ def test_a_large_analysis_fans_out_and_holds_up_no_other(sites, database):
             pass
         assert count(first, waiting) == 2
     large = "study_id = (SELECT id FROM studies_study WHERE slug = 'large')"
-    eventually(lambda: count(first, f"analysis_run WHERE {large} AND state = 'done'"), 300)
+    eventually(lambda: count(first, f"analysis_run WHERE {large} AND state = 'done'"))
 
     first.run("export", "large", "--out", "large")
     files = ["large/responses.csv", "--questions", "large/questions.csv"]

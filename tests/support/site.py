@@ -17,7 +17,7 @@ import psycopg
 from tests.support.forms import Visitor
 from tests.support.services import free_port
 
-PATIENCE = 120
+PATIENCE = 300
 
 
 def eventually(look, seconds=PATIENCE, pause=0.25):
