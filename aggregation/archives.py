@@ -16,11 +16,12 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeErro
 
 @contextmanager
 def refusing_damage(reason: str, *also: type[Exception]) -> Iterator[None]:
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, ValueError, *also)
     try:
         yield
     except InputError:
         raise
-    except (*_DAMAGE, ValueError, *also) as error:
+    except damage as error:
         raise InputError(reason) from error
     except OSError as error:
         # A bad bzip2 stream has no number, and a bad offset is an invalid seek.

@@ -46,7 +46,8 @@ def test_a_busy_sqlite_site_moves_to_the_configured_database_and_goes_on(tmp_pat
     old = Site(tmp_path_factory.mktemp("old"), {"DATABASE_URL": "", "REDIS_URL": ""})
     load_study(old)
     try:
-        halfway = old.start("serve", "--only", "web").visit("/s/load/").submit().submit(answer="7")
+        old.start("serve", "--only", "web")
+        _, halfway = (old.visit("/s/load/").submit().submit(answer=value) for value in "67")
         with under_load(old, analysed=False) as load:
             before = [float(value) for _, value in load.acknowledged]
             old.run("backup", "site.zip")
