@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
+from experiments.participation import statements
 from experiments.participation.enrolment import check_open, reclaim_place
 from experiments.participation.exclusion import reason_to_exclude, set_excluded
 from experiments.participation.groups import rounds
@@ -24,6 +24,10 @@ from experiments.studies.design import Design, design_of
 from experiments.studies.services import keep_times
 
 _PROGRESS = ("state", "cursor", "finished_at")
+_ANSWER = ("state", "value", "cells", "pool", "ended_at")
+_COUNTS = (
+    "cursor", "changes", "active_at", "pages", "seconds", "attention_failed", "knowledge_failed"
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,7 @@ Position = Turn | Waiting | Finished
 
 
 def find_participant(token: str) -> Participant | None:
-    found = Participant.objects.select_related("study").defer("study__definition")
-    return found.filter(token=token).first()
+    return statements.participant_with(token)
 
 
 def current(participant: Participant, *, now: datetime | None = None) -> Position:
@@ -66,7 +69,7 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     design = _admitted(participant)
     if design.spec.paced and (wait := _held_back(design, participant, now or timezone.now())):
         return _waiting(design, wait)
-    if (step := _step_at_cursor(participant)) and is_open(design, step, timezone.now()):
+    if (step := statements.step_at_cursor(participant)) and is_open(design, step, timezone.now()):
         return Turn(design, participant, step)
     with transaction.atomic():
         group = _lock(design, participant)
@@ -82,7 +85,9 @@ def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) ->
     if participant.ended or sequence != participant.cursor:
         return False
     design = _admitted(participant)
-    if (step := _step_at_cursor(participant)) is None or not is_open(design, step, timezone.now()):
+    if (step := statements.step_at_cursor(participant)) is None or not is_open(
+        design, step, timezone.now()
+    ):
         return False
     turn, stage = Turn(design, participant, step), STAGES[step.stage]
     values = read_all(stage.inputs(turn), typed, design)
@@ -115,18 +120,13 @@ def _lock(design: Design, participant: Participant) -> Group | None:
 
     Gives the group that sets the pace, with any overdue round closed.
     """
-    study, key = participant.study, design.spec.paced and participant.group_id
+    key = design.spec.paced and participant.group_id
     group = rounds.locked_group(key) if key else None
-    participant.refresh_from_db(from_queryset=Participant.objects.select_for_update(no_key=True))
-    participant.study = study
+    statements.lock_and_refresh(participant)
     if group:
         participant.group = group
         rounds.keep_time(design, group, timezone.now())
     return group
-
-
-def _step_at_cursor(participant: Participant) -> Step | None:
-    return participant.steps.filter(sequence=participant.cursor).first()
 
 
 def _waiting(design: Design, wait: Wait) -> Waiting:
@@ -142,7 +142,7 @@ def _held_back(design: Design, participant: Participant, now: datetime) -> Wait 
         return None
     if participant.group_id is None:
         return wait_in_room(design, participant, now)
-    group = Group.objects.only("cursor", "deadline").get(pk=participant.group_id)
+    group = statements.pace_of(participant.group_id)
     ahead = rounds.round_of(design, cursor, plan[cursor]) > group.cursor
     overdue = has_passed(design, group.deadline, now)
     return rounds.waiting(design, group) if ahead and not overdue else None
@@ -154,7 +154,7 @@ def _resume(
     """The open step, or else the next. The caller holds the locks."""
     if participant.ended:
         return Finished()
-    step = _step_at_cursor(participant)
+    step = statements.step_at_cursor(participant)
     if step is None:
         return _advance(design, participant, group, now)
     # A group's steps end only with their round.
@@ -171,13 +171,9 @@ def _resume(
 
 def _store(turn: Turn, reply: Reply, now: datetime) -> bool:
     participant, step, private = turn.participant, turn.step, STAGES[turn.step.stage].private
-    if not Step.objects.filter(pk=step.pk, state=Step.State.ISSUED).update(
-        state=Step.State.ANSWERED,
-        value=reply.value,
-        cells=reply.cells,
-        pool=participant.pool if private else None,
-        ended_at=now,
-    ):
+    step.state, step.value, step.cells = Step.State.ANSWERED, reply.value, reply.cells
+    step.pool, step.ended_at = participant.pool if private else None, now
+    if not statements.STEPS.update(step, _ANSWER, only_if="state = 'issued'"):
         return False
     participant.cursor += 1
     participant.active_at = now
@@ -187,13 +183,11 @@ def _store(turn: Turn, reply: Reply, now: datetime) -> bool:
     if private and turn.question.trap and not turn.question.is_right(reply.value):
         participant.attention_failed += turn.question.trap == "attention"
         participant.knowledge_failed += turn.question.trap == "knowledge"
-    counts = ("cursor", "active_at", "pages", "seconds", "attention_failed", "knowledge_failed")
-    Participant.objects.filter(pk=participant.pk).update(
-        changes=F("changes") + 1, **{name: getattr(participant, name) for name in counts}
-    )
+    participant.changes += 1
+    statements.PEOPLE.update(participant, _COUNTS)
     if reply.ends:
         participant.state, participant.finished_at = reply.ends, now
-        participant.save(update_fields=_PROGRESS)
+        statements.PEOPLE.update(participant, _PROGRESS)
     set_excluded(participant, reason_to_exclude(participant, turn.design.spec.exclusion))
     return True
 
@@ -218,7 +212,7 @@ def _advance(
         participant.state, participant.finished_at = Participant.State.FINISHED, timezone.now()
         set_excluded(participant, reason_to_exclude(participant, design.spec.exclusion))
     if isinstance(position, Finished) or participant.cursor != start:
-        participant.save(update_fields=_PROGRESS)
+        statements.PEOPLE.update(participant, _PROGRESS)
     return position
 
 
@@ -237,7 +231,7 @@ def _next_turn(
             except Skip as skip:
                 step.state, step.ended_at = Step.State.SKIPPED, step.issued_at
                 step.shown = {"skipped": str(skip)}
-        step.save(force_insert=True)
+        statements.insert_step(step)
         if step.state == Step.State.ISSUED:
             return turn
         participant.cursor += 1

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
 from experiments.participation.models import Participant, Pool, Seat, Source, Step
+from experiments.participation.statements import latest_in_pool
 from experiments.studies.definition import QuestionSpec
 
 _ESTIMATES = ("answer", "revise")
@@ -33,12 +34,14 @@ def origin_of_others(question: QuestionSpec, participant: Participant) -> str:
 def _live(question: QuestionSpec, participant: Participant, step: Step) -> list[Item]:
     """Eligible private answers."""
     social, simulated = question.social, participant.source == Source.SIMULATED
-    pool = Step.objects.filter(
-        question=step.question_id, pool=Pool.SIMULATED if simulated else Pool.REAL
-    )
-    if step.condition and not social.across_conditions:
-        pool = pool.filter(condition=step.condition)
-    return _items(question, participant, pool, own="own", cells=social.select == "confident")
+    pool = Pool.SIMULATED if simulated else Pool.REAL
+    apart, cells = step.condition and not social.across_conditions, social.select == "confident"
+    if not (apart or cells):
+        rows = latest_in_pool(step.question_id, pool, social.max_pool + 1)
+        return _items(question, participant, rows, own="own")
+    answers = Step.objects.filter(question=step.question_id, pool=pool)
+    answers = answers.filter(condition=step.condition) if apart else answers
+    return _items(question, participant, _latest(question, answers, cells=cells), own="own")
 
 
 def _group(question: QuestionSpec, participant: Participant, step: Step) -> list[Item]:
@@ -50,7 +53,7 @@ def _group(question: QuestionSpec, participant: Participant, step: Step) -> list
         numbers = dict(seats)
         near = {seat for edge in edges if numbers[participant.pk] in edge for seat in edge}
         answers = answers.filter(participant__in=[k for k, n in numbers.items() if n in near])
-    items = _items(question, participant, answers, own="own_latest", cells=True)
+    items = _items(question, participant, _latest(question, answers, cells=True), own="own_latest")
     return items if any(item.origin != "own_latest" for item in items) else []
 
 
@@ -92,19 +95,17 @@ def _in_group(step: Step) -> QuerySet[Step]:
     )
 
 
-def _items(
-    question: QuestionSpec,
-    participant: Participant,
-    answers: QuerySet[Step],
-    *,
-    own: str,
-    cells: bool,
-) -> list[Item]:
-    social, others = question.social, origin_of_others(question, participant)
+def _latest(question: QuestionSpec, answers: QuerySet[Step], *, cells: bool) -> Iterable[Any]:
     columns = ("participant_id", "value", "pk", *(["cells"] if cells else []))
-    latest = answers.order_by(*_LATEST).values_list(*columns)[: social.max_pool + 1]
+    return answers.order_by(*_LATEST).values_list(*columns)[: question.social.max_pool + 1]
+
+
+def _items(
+    question: QuestionSpec, participant: Participant, rows: Iterable[Any], *, own: str
+) -> list[Item]:
+    social, others, me = question.social, origin_of_others(question, participant), participant.pk
     return [
-        Item(value, own if author == participant.pk else others, *rest)
-        for author, value, *rest in latest
-        if social.include_self or author != participant.pk
+        Item(row[1], own if row[0] == me else others, *row[2:])
+        for row in rows
+        if row[0] != me or social.include_self
     ][: social.max_pool]

@@ -8,10 +8,9 @@ from typing import Any
 
 from experiments.participation.cues import cue_for
 from experiments.participation.inputs import Input, show_answer
-from experiments.participation.models import Step
-from experiments.participation.stages.answer import Answer
 from experiments.participation.stages.base import Reply, Skip, Stage, Turn, Wait
 from experiments.participation.stages.estimating import details_of, estimate_inputs
+from experiments.participation.statements import own_estimates
 
 
 class Revise(Stage):
@@ -20,12 +19,7 @@ class Revise(Stage):
 
     def show(self, turn: Turn, now: datetime) -> dict[str, Any]:
         design, participant, question = turn.design, turn.participant, turn.question
-        answered = participant.steps.filter(
-            question=turn.step.question_id,
-            stage__in=(Answer.name, self.name),
-            state=Step.State.ANSWERED,
-        )
-        if not (own := list(answered.order_by("sequence").values_list("value", flat=True))):
+        if not (own := own_estimates(participant, turn.step.question_id)):
             raise Skip("no first answer")
         shown = super().show(turn, now)
         shown["first"] = show_answer(own[0], question, design.spec.language)

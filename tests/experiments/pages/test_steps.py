@@ -84,8 +84,8 @@ def test_nothing_of_the_truth_or_the_others_comes_before_the_private_answer(clie
 def test_a_trap_looks_like_any_question_and_failing_it_shows_nothing(client):
     def pages(study):
         visitor = start(client, study)
-        before = visitor.page.html
-        return before, re.sub(r"P\w{10}", "", visitor.submit(answer="red").page.html)
+        both = visitor.page.html + visitor.submit(answer="red").page.html
+        return re.sub(r"P\w{10}|/p/\w+/", "", both)
 
     plain = make_study(COLOURS | {"text": TRAP["text"]}, slug="plain")
     assert pages(make_study(TRAP)) == pages(plain)
