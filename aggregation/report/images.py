@@ -45,12 +45,17 @@ def chart_csv(spec: Spec) -> str:
 
 
 def embedded(
-    report: Report, *, most_questions: int = MOST_QUESTIONS, progress: Progress = ignore_progress
+    report: Report,
+    *,
+    most_questions: int = MOST_QUESTIONS,
+    progress: Progress = ignore_progress,
+    svg: Callable[[str], bytes] | None = None,
 ) -> dict[str, Any]:
     """`overview` and `questions` for `report/standalone.html`, with the images inside them.
 
     Every question stays in the table. Only `most_questions` get a card with plots, those on which
-    the recommendation differs from the plain mean or majority first.
+    the recommendation differs from the plain mean or majority first. `svg` gives a chart's
+    picture by its key, for a caller who has drawn some already.
     """
     questions = report.questions
     ranked = sorted(
@@ -64,7 +69,7 @@ def embedded(
     drawn: dict[str, Piece] = {}
     for done, key in enumerate(sorted(wanted)):
         progress("Drawing the charts", done / len(wanted))
-        image = _data_uri("image/svg+xml", draw(report.charts[key]))
+        image = _data_uri("image/svg+xml", svg(key) if svg else draw(report.charts[key]))
         data = _data_uri("text/csv;charset=utf-8", chart_csv(report.charts[key]).encode())
         drawn[key] = {"src": image, "svg": image, "csv": data, "embedded": True}
     selection = []

@@ -36,6 +36,8 @@ class PlanCheck:
 def check_plan(study: Study) -> PlanCheck | None:
     if (plan := plan_of(study)) is None:
         return None
+    if study.imported:
+        return _as_exported(study, plan)
     counts = study.participants.filter(source__in=REAL).aggregate(
         finished=Count("pk", filter=Q(state=Participant.State.FINISHED)),
         by_hand_out=Count("pk", filter=Q(ruling=Participant.Ruling.EXCLUDE)),
@@ -56,3 +58,11 @@ def check_plan(study: Study) -> PlanCheck | None:
     replaced = later.filter(topic="truth").exclude(text__contains="truth changed from nothing")
     deviations.extend(f"After opening, {text}" for text in replaced.values_list("text", flat=True))
     return PlanCheck(plan, finished, deviations)
+
+
+def _as_exported(study: Study, plan: Plan) -> PlanCheck:
+    """What happened before the export can only be repeated from it; the log has the rest."""
+    stored = study.preregistration or {}
+    later = study.changes.filter(topic__in=("settings", "truth", "exclusion")).order_by("pk")
+    since = [f"After the import: {text}" for text in later.values_list("text", flat=True)]
+    return PlanCheck(plan, stored.get("finished", 0), [*stored.get("deviations", ()), *since])

@@ -23,6 +23,7 @@ from experiments.studies.database import create_in_batches, short_write
 from experiments.studies.definition import validate
 from experiments.studies.hiding import hidden_study
 from experiments.studies.models import Question, Study, Team
+from experiments.studies.preregistration import plan_of
 from experiments.studies.services import publish
 
 _UNSTORABLE = re.compile(r"(?<!\\)\\u0000|[\ud800-\udfff]")
@@ -40,7 +41,12 @@ def stage_import(*, team: Team, slug: str, parcel: Parcel, title: str = "") -> S
     """Store everything as a hidden study; or give the study that holds this very data already."""
     table = parcel.table
     spec = validate(
-        {"slug": slug, "title": title or parcel.title or slug, "analysis": parcel.analysis}
+        {
+            "slug": slug,
+            "title": title or parcel.title or slug,
+            "analysis": parcel.analysis,
+            "exclusion": parcel.exclusion,
+        }
     )
     if table.responses.empty:
         raise InputError("The table has no answers.")
@@ -63,7 +69,13 @@ def stage_import(*, team: Team, slug: str, parcel: Parcel, title: str = "") -> S
         create_in_batches((Participant(study=study, **done, **who) for who in people), size=250)
         create_in_batches((ImportedRows(study=study, columns=part) for part in parts), size=10)
         _archive(study, parcel)
-        study.update(definition=spec.given(), import_digest=digest)
+        study.update(
+            definition=spec.given(), import_digest=digest, preregistration=parcel.preregistration
+        )
+        try:
+            plan_of(study)
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError("The preregistration in analysis.json is damaged.") from error
     return study
 
 

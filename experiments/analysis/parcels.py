@@ -33,6 +33,7 @@ ARCHIVED = (
     "ranking",
 )
 STUDY_FILES = ("study.yaml", "study.zip")
+_ONLY_TWO_SHEETS = "Of a workbook, only responses and questions are kept. A CSV export keeps all."
 _WANTED = ("responses.csv", "questions.csv", "analysis.json", "export.xlsx", *STUDY_FILES)
 
 
@@ -45,6 +46,13 @@ class Parcel:
     analysis: Mapping[str, Any] = field(default_factory=dict)
     archived: Mapping[str, Path] = field(default_factory=dict)
     study_file: Path | None = None
+    exclusion: Mapping[str, Any] = field(default_factory=dict)
+    preregistration: dict[str, Any] | None = None
+    left_behind: str = ""
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.table.notes, *filter(None, [self.left_behind])]
 
 
 @contextmanager
@@ -85,21 +93,24 @@ def _read_export(folder: Path, reading: dict[str, Any]) -> Parcel:
         raise InputError("An export has a responses.csv or an export.xlsx, and this has neither.")
     if not reading.get("questions") and questions.exists():
         reading = reading | {"questions": questions}
-    title, analysis = "", {}
+    facts: dict[str, Any] = {}
+    analysis = {}
     if (facts_file := folder / "analysis.json").exists():
         analysis = read_settings(facts_file)[0].to_dict()
         facts = json.loads(facts_file.read_bytes())
-        title = str(facts.get("title", ""))
         analysis = {
             k: v for k, v in analysis.items() if k not in ("format", "slow") and v is not None
         }
         analysis["primary"] = facts.get("primary", "auto")
     return Parcel(
         read_responses(responses, **reading),
-        title,
+        str(facts.get("title", "")),
         analysis,
         {name: path for name in ARCHIVED if (path := folder / f"{name}.csv").exists()},
         next((path for name in STUDY_FILES if (path := folder / name).exists()), None),
+        facts.get("exclusion", {}),
+        facts.get("preregistration"),
+        _ONLY_TWO_SHEETS if responses.suffix == ".xlsx" else "",
     )
 
 

@@ -6,8 +6,9 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from aggregation.estimates import Progress, ignore_progress
+from experiments.analysis.charts import picture
 from experiments.analysis.deviations import check_plan
-from experiments.analysis.models import Run
+from experiments.analysis.models import Chart, Run
 from experiments.analysis.results import output_of
 from experiments.studies.database import snapshot
 from experiments.studies.design import design_of
@@ -23,6 +24,11 @@ def report_file(run: Run, progress: Progress = ignore_progress) -> str:
             questions=list(output.cards.values_list("content", flat=True)),
             charts=dict(output.charts.values_list("key", "spec")),
         )
+
+    def svg(key: str) -> bytes:
+        # A newer run may have pruned these charts meanwhile.
+        return picture(output.charts.filter(key=key).first() or Chart(spec=report.charts[key]))
+
     with timezone.override(design_of(run.study).spec.time_zone):
         context = {
             "title": run.study.title,
@@ -31,5 +37,5 @@ def report_file(run: Run, progress: Progress = ignore_progress) -> str:
             "check": check_plan(run.study),
         }
         return render_to_string(
-            "analysis/report.html", context | embedded(report, progress=progress)
+            "analysis/report.html", context | embedded(report, progress=progress, svg=svg)
         )

@@ -22,10 +22,7 @@ class Status:
     # Something has changed that no run has taken up yet, and when one will.
     due: bool
     due_at: datetime | None
-
-    @property
-    def expecting(self) -> bool:
-        return self.worker_alive and (self.due or self.active is not None)
+    requested: bool
 
 
 def analysis_status(study: Study) -> Status:
@@ -39,5 +36,6 @@ def analysis_status(study: Study) -> Status:
         active=runs.filter(state__in=Run.ACTIVE).first(),
         failed=last_ended if last_ended and last_ended.state == Run.State.FAILED else None,
         due=schedule.requested or fingerprint not in ("", schedule.fingerprint),
+        requested=schedule.requested,
         due_at=schedule.check_at if schedule.revision == study.revision else None,
     )

@@ -1,8 +1,9 @@
 import click
 
-from experiments.analysis.results import table_frame
+from experiments.analysis.results import table_frame, table_rows
 from experiments.analysis.runs import analyse_now
 from experiments.console.output import FORMATS, print_frame, print_notes, progress
+from experiments.studies.design import design_of
 from experiments.studies.services import find_study
 
 
@@ -12,9 +13,11 @@ from experiments.studies.services import find_study
 def command(slug: str, format: str) -> None:
     """Analyse the study SLUG now, with every method that applies, and print the results."""
     with progress() as listener:
-        run = analyse_now(study=find_study(slug), progress=listener)
+        run = analyse_now(study=(study := find_study(slug)), progress=listener)
     if run.simulated:
         print_notes(["These answers are simulated."])
     if run.provisional:
         print_notes(["The study is still open, so p-values are provisional."])
-    print_frame(table_frame(run), format)
+    spec = design_of(study).spec
+    ranked = spec.wiki and not spec.questions and any(table_rows(run, "ranking"))
+    print_frame(table_frame(run, "ranking" if ranked else "results"), format)

@@ -24,7 +24,7 @@ def command(slug: str, responses: Path, title: str, team: str | None, **reading:
     RESPONSES is a table, or the folder or zip file of an export.
     """
     with open_parcel(responses, **reading) as parcel:
-        print_notes(parcel.table.notes)
+        print_notes(parcel.notes)
         _, new = import_answers(
             team=first_team(team), slug=slug, parcel=parcel, title=title, by=COMMAND_LINE
         )

@@ -33,4 +33,6 @@ def command(file: Path, open_now: bool, team: str | None) -> None:
         open_study(study=study, by=COMMAND_LINE)
     state = study.state if study.frozen else "a draft: open it in the admin, or with --open"
     options.say(f"{'Updated' if existing else 'Stored'} {study.slug}. It is {state}.")
+    if (panel := read.spec.recruitment.panel) != "open":
+        options.say(f"With {panel}, people need the fuller link under Recruitment in the admin.")
     click.echo(settings.PUBLIC_URL + study.link)

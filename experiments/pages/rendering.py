@@ -39,7 +39,9 @@ def notice(design: Design, phrase: str, *, status: int = 200, **context: Any) ->
 
 
 def unavailable(request: HttpRequest, design: Design, refusal: Unavailable) -> HttpResponse:
-    return notice(design, refusal.reason, status=409 if request.method == "POST" else 200)
+    own_link = f"{request.path.rstrip('/')}/" if request.path.startswith("/p/") else ""
+    status = 409 if request.method == "POST" else 200
+    return notice(design, refusal.reason, status=status, own_link=own_link)
 
 
 def see_other(address: str) -> HttpResponse:

@@ -8,10 +8,12 @@ from django.db.models import F
 from experiments.analysis.importing import remove_imported_rows
 from experiments.participation.exclusion import set_excluded
 from experiments.participation.forgetting import forget_contributions
-from experiments.participation.models import Participant
+from experiments.participation.models import Participant, Source, Step
 from experiments.recruitment.models import Identity
 from experiments.studies.changes import log_change
 from experiments.studies.database import delete_in_batches
+
+_NOT_ANALYSED = ("screening", "instructions", "questionnaire")
 
 
 def withdraw(*, participant: Participant) -> None:
@@ -19,7 +21,9 @@ def withdraw(*, participant: Participant) -> None:
     if participant.state == Participant.State.WITHDRAWN and not participant.steps.exists():
         return
     _erase_answers(participant)
-    log_change(participant.study, by="the participant", topic="erasure", text="Someone withdrew.")
+    if participant.source != Source.PREVIEW:
+        text = "Someone withdrew."
+        log_change(participant.study, by="the participant", topic="erasure", text=text)
 
 
 def erase_participant(*, participant: Participant, by: str) -> None:
@@ -43,7 +47,10 @@ def _erase_answers(participant: Participant) -> None:
     named = study.changes.filter(topic__in=("exclusion", "pay"))
     for ending in (":", "."):
         named.filter(text__contains=f" {participant.label}{ending}").delete()
+    # Results, plots and fitted aggregators hold traces of answers. The sweep makes new ones.
+    answered = participant.steps.filter(state=Step.State.ANSWERED).exclude(stage__in=_NOT_ANALYSED)
+    counted = participant.source != Source.PREVIEW and (study.imported or answered.exists())
     delete_in_batches(participant.steps.all())
-    # Results, plots and fitted aggregators hold traces of the answers. The sweep makes new ones.
-    delete_in_batches(study.runs.all())
+    if counted:
+        delete_in_batches(study.runs.all())
     study.update()

@@ -70,12 +70,18 @@ def propose(study: Study) -> Proposal:
             if outcome_of(person, spec.recruitment) == COMPLETED
         ]
         scores = _scores(data, bonus, [person.label for person in people])
-        decided = set(study.payments.values_list("participant", flat=True))
+        decided = set(study.payments.exclude(payout=None).values_list("participant", flat=True))
+        withheld = set(study.payments.filter(payout=None).values_list("participant", flat=True))
         approved = study.payments.aggregate(total=Sum("amount", default=0))["total"]
+    # Those who are withheld keep their part of the budget, in case they are released.
     waiting = [person for person in people if person.pk not in decided]
     earned = [bonus.maximum * Decimal(f"{scores[person.label]:.9f}") for person in waiting]
     amounts, reduced = within_budget(earned, bonus.budget - approved, bonus.smallest_coin)
-    lines = [Line(p, scores[p.label], a) for p, a in zip(waiting, amounts, strict=True)]
+    lines = [
+        Line(p, scores[p.label], a)
+        for p, a in zip(waiting, amounts, strict=True)
+        if p.pk not in withheld
+    ]
     unknown = [q.id for q in data.design.questions.values() if bonus.can_score(q) and not q.truth]
     return Proposal(bonus, lines, approved, reduced, [] if bonus.rule == "truth_serum" else unknown)
 
@@ -90,7 +96,7 @@ def within_budget(
     return [(amount * budget / total).quantize(coin, ROUND_DOWN) for amount in amounts], True
 
 
-def approve(*, study: Study, digest: str, by: str) -> Payout:
+def approve(*, study: Study, digest: str, by: str, without_truths: bool = False) -> Payout:
     """Approve the proposal that was reviewed, up to a payout's size. Nobody is in two payouts."""
     proposal = propose(study)
     with transaction.atomic():
@@ -101,6 +107,8 @@ def approve(*, study: Study, digest: str, by: str) -> Payout:
             raise InputError("There is nobody left to pay.")
         if digest != proposal.digest or revision != study.revision:
             raise InputError("The amounts have changed since you saw them. Please look again.")
+        if proposal.without_truth and not without_truths:
+            raise InputError("Enter the missing truths, or confirm that they are not to count.")
         lines = proposal.lines[:PEOPLE_A_PAYOUT]
         payout = study.payouts.create(approved_by=by)
         Payment.objects.bulk_create(

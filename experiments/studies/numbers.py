@@ -10,7 +10,8 @@ from functools import cache
 from babel import Locale
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-from experiments.studies.definition.base import LARGEST_NUMBER
+from aggregation.errors import InputError
+from experiments.studies.definition.base import LARGEST_NUMBER, as_number
 
 LONGEST_TYPED = 100
 _DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-"))
@@ -96,3 +97,17 @@ def _well_grouped(whole: str, other_mark: str) -> bool:
     in_threes = rf"(?!0)\d{{1,3}}{separator}(?:\d{{3}}\1)*\d{{3}}"
     in_lakhs = r"(?!0)\d{1,2}(?:,\d{2})+,\d{3}"
     return bool(re.fullmatch(in_threes, whole) or re.fullmatch(in_lakhs, whole))
+
+
+def as_in_a_file(typed: str, language: str) -> str:
+    """A researcher's number, typed plainly or in the study's language, as a study file spells it.
+
+    Text that is no number is given back, for the definition's own check to refuse.
+    """
+    try:
+        local = parse_number(typed, language)
+    except NotANumber:
+        return typed
+    if (plain := as_number(typed)) is not None and plain != float(local):
+        raise InputError(f"“{typed}” is ambiguous here. Write {local:f} or {typed}0.")
+    return typed if plain is not None else f"{local:f}"

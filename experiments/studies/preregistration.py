@@ -47,7 +47,7 @@ def plan_of(study: Study) -> Plan | None:
         datetime.fromisoformat(stored["locked_at"]),
         Analysis.model_validate(stored["analysis"]),
         Exclusion.model_validate(stored["exclusion"]),
-        stored["sample_size"],
+        stored["sample_size"] and int(stored["sample_size"]),
     )
 
 

@@ -91,6 +91,10 @@ def store_definition(
             problems.append(Problem((), "Images cannot change once the study has opened."))
         if problems:
             raise InvalidStudy(problems)
+    for key in ("opens", "closes"):
+        moment = spec.moment(getattr(spec, key))
+        if moment and getattr(spec, key) != getattr(design.spec, key) and not _to_come(moment):
+            raise InvalidStudy([Problem((key,), f"That time has passed in {spec.time_zone}.")])
     if not study.imported:
         _store_questions(study, spec)
         unused = design.images.keys() - {question.image for question in spec.questions}
@@ -141,6 +145,8 @@ def open_study(*, study: Study, by: str) -> None:
     if study.state == Study.State.OPEN:
         return
     first_time = study.opened_at is None
+    if first_time and by != SCHEDULE and spec.closes and not _to_come(spec.moment(spec.closes)):
+        raise InputError("The study's closing time has passed. Change or remove it first.")
     study.update(
         state=Study.State.OPEN,
         opened_at=study.opened_at or timezone.now(),

@@ -42,8 +42,16 @@ def _faults(study: Study, row: Question, truth: str) -> list[str]:
     if row.definition.get("trap") and study.frozen:
         return ["A trap's truth cannot change once the study has opened."]
     if study.imported:
-        # Imported questions need no text, and may have any number of options.
-        question = QuestionSpec.model_construct(**row.definition)
-        return [problem.reason for problem in question.answer_problems((), truth)] if truth else []
+        return _imported_faults(QuestionSpec.model_construct(**row.definition), truth)
     question = QuestionSpec.model_validate(row.definition).model_copy(update={"truth": truth})
     return [problem.reason for problem in question.problems()]
+
+
+def _imported_faults(question: QuestionSpec, truth: str) -> list[str]:
+    """An imported question's options are those that somebody gave, which may miss the truth."""
+    folded = truth.casefold() in map(str.casefold, question.options)
+    if not truth or (
+        question.kind == "choice" and not folded and len(truth) <= 300 and truth.isprintable()
+    ):
+        return []
+    return [problem.reason for problem in question.answer_problems((), truth)]

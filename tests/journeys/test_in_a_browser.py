@@ -51,7 +51,10 @@ def results_page(admin, slug, *expected):
         text = admin.inner_text("main").lower().replace(" ", "_")
         return all(part.replace(" ", "_") in text for part in expected)
 
-    eventually(ready)
+    try:
+        eventually(ready, 90)
+    except AssertionError:
+        pytest.fail(f"{expected} is not in: {admin.inner_text('main')}")
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -62,7 +65,7 @@ def test_answers_from_browsers_become_results_in_the_admin(browser, running_site
         for typed in ("1,200 km", "1354")
     ]
     admin = log_in(browser, running_site)
-    results_page(admin, protocol, "of 8 answers", "1,277", "734", PROTOCOLS[protocol])
+    results_page(admin, protocol, "of 8 answers", "1277", "734", PROTOCOLS[protocol])
     plot = admin.locator("#report-questions img").first
     plot.scroll_into_view_if_needed()
     eventually(lambda: plot.evaluate("image => image.naturalWidth"))

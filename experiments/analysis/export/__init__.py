@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from aggregation.writing import write_rows
+from experiments.analysis.deviations import check_plan
 from experiments.analysis.export import codebook
 from experiments.analysis.export.tables import Table, tables_of
 from experiments.analysis.export.workbook import write_workbook
 from experiments.analysis.models import ArchivedStudyFile, Run
+from experiments.analysis.parcels import STUDY_FILES
 from experiments.analysis.responses import StudyData
 from experiments.analysis.results import latest_run
 from experiments.studies.database import snapshot
@@ -31,6 +33,8 @@ def export_study(*, study: Study, folder: Path, format: Format = "csv") -> dict[
     with tempfile.TemporaryDirectory(dir=folder, prefix=".export-") as scratch:
         with snapshot():
             facts = _write_files(StudyData(study), Path(scratch), format)
+        for name in _earlier_export(folder):
+            (folder / name).unlink(missing_ok=True)
         for file in Path(scratch).iterdir():
             file.replace(folder / file.name)
     return facts
@@ -49,6 +53,17 @@ def export_archive(*, study: Study, format: Format = "csv") -> IO[bytes]:
                 bundle.write(file, file.name)
     archive.seek(0)
     return archive
+
+
+def _earlier_export(folder: Path) -> set[str]:
+    """The files of an export that is there already; left in place, they would mix with the new."""
+    try:
+        if "input_hash" not in json.loads((folder / "analysis.json").read_bytes()):
+            return set()
+        resources = json.loads((folder / "datapackage.json").read_bytes())["resources"]
+        return {Path(resource["path"]).name for resource in resources} | set(STUDY_FILES)
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
 
 
 def _write_files(data: StudyData, folder: Path, format: Format) -> dict[str, Any]:
@@ -90,6 +105,7 @@ def _write_study_file(study: Study, folder: Path) -> None:
 
 
 def _analysis_facts(data: StudyData, run: Run | None) -> dict[str, Any]:
+    check = check_plan(data.study)
     return {
         "format": FORMAT,
         "study": data.study.slug,
@@ -101,6 +117,12 @@ def _analysis_facts(data: StudyData, run: Run | None) -> dict[str, Any]:
         "input_hash": run.input_hash if run else None,
         "version": run.version if run else None,
         "primary": data.analysis.primary,
-        "preregistration": data.study.preregistration,
+        "exclusion": data.design.spec.exclusion.given(),
+        "preregistration": check
+        and {
+            **(data.study.preregistration or {}),
+            "finished": check.finished,
+            "deviations": check.deviations,
+        },
         "settings": run.settings if run else data.analysis.settings().to_dict(),
     }

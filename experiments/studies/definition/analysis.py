@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
+import pandas as pd
 from pydantic import Field
 
-from aggregation import InputError, Settings
+from aggregation import InputError, NotApplicable, Settings, aggregate
 from aggregation.registry import find_method
 from experiments.studies.definition.base import Line, Section
 from experiments.studies.definition.problems import Problem
@@ -106,6 +108,38 @@ class Analysis(Section):
         for key in ("primary", "methods", "options", "cost"):
             if key in given:
                 try:
-                    Analysis(**{key: given[key]}).settings()
+                    _try_options(Analysis(**{key: given[key]}).settings())
                 except InputError as error:
                     yield Problem((key,), str(error))
+
+    def problems_within(self, study: Any) -> Iterator[Problem]:
+        conditions = study.conditions or [None]
+        revisions = [
+            study.resolved(q, c).stages.count("revise") for q in study.questions for c in conditions
+        ]
+        needed = ("private", "revised", "final").index(self.stage)
+        if revisions and max(revisions) < needed:
+            yield Problem(("stage",), f"No question of this study has {self.stage} answers.")
+
+
+def _try_options(settings: Settings) -> None:
+    """Only a method knows which values its options take, so run it on a few made-up answers."""
+    kinds = {"number": (2.5, 1.5), "probability": (0.2, 0.6), "choice": ("yes", "no")}
+    for method, options in settings.options.items():
+        for kind in find_method(method).kinds if options else ():
+            first, second = kinds[kind]
+            answers = {"question": "q", "participant": ["a", "b"], "answer": [first, second]}
+            optional = {
+                "confidence": 0.5,
+                "weight": 1,
+                "cue": first,
+                "revised": second,
+                "predicted": 0.5,
+            }
+            frame = pd.DataFrame(
+                answers | optional | ({"predicted_option": first} if kind == "choice" else {})
+            )
+            # An option that names one of the study's own options cannot be tried on these.
+            usable = {name: value for name, value in options.items() if name != "positive"}
+            with suppress(NotApplicable):
+                aggregate(frame, method, kind=kind, level=None, **usable)

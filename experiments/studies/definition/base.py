@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 from experiments.studies.definition.problems import Problem
 
 LARGEST_NUMBER = 1e30
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -48,7 +49,7 @@ Number = Annotated[float, AfterValidator(_modest)]
 def as_number(text: str) -> float | None:
     """The number that a definition spells as text, or None if it is not one."""
     try:
-        return _modest(float(text))
+        return _modest(float(text)) if _PLAIN_NUMBER.fullmatch(text) else None
     except ValueError:
         return None
 

@@ -19,8 +19,14 @@ def frozen_changes(stored: StudySpec, new: StudySpec) -> Iterator[Problem]:
     if [question.id for question in stored.questions] != [q.id for q in new.questions]:
         yield Problem(("questions",), _FROZEN)
         return
+    # Sections that look equal can differ in what they inherit, so what is asked is compared too.
+    pairs = list(zip(stored.conditions, new.conditions, strict=False)) or [(None, None)]
     for index, (before, after) in enumerate(zip(stored.questions, new.questions, strict=True)):
-        before, after = stored.resolved(before), stored.resolved(after)
-        for key, value in after:
-            if value != getattr(before, key) and (key != "truth" or before.trap):
-                yield Problem(("questions", index, key), _FROZEN)
+        changed = {
+            key: None
+            for old_condition, condition in pairs
+            for was in [stored.resolved(before, old_condition)]
+            for key, value in new.resolved(after, condition)
+            if value != getattr(was, key) and (key != "truth" or was.trap)
+        }
+        yield from (Problem(("questions", index, key), _FROZEN) for key in changed)

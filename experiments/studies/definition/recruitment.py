@@ -80,9 +80,7 @@ class Recruitment(Section):
     )
 
     def problems(self) -> Iterator[Problem]:
-        if self.panel in ("prolific", "cloudresearch") and not (
-            self.completion_code or self.return_url
-        ):
+        if self.panel in ("prolific", "cloudresearch") and not self.completion_code:
             yield Problem(("panel",), "This panel needs the “completion_code” that it gave you.")
         if self.panel == "sona" and not self.return_url:
             reason = "SONA needs “return_url”: the study's client-side completion URL."

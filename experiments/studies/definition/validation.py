@@ -70,6 +70,12 @@ def validate(data: Any, *, images: Collection[str] = ()) -> StudySpec:
 
 def _misfits(study: StudySpec) -> Iterator[Problem]:
     yield from design_problems(study)
+    for key in ("screening", "questionnaire"):
+        ids = [item.id for item in getattr(study, key)]
+        for index in (n for n, name in enumerate(ids) if name in ids[:n]):
+            yield Problem(
+                (key, index, "id"), f"Duplicate id: another item is called “{ids[index]}”."
+            )
     for key, value in study:
         if isinstance(value, Section):
             yield from (problem.under(key) for problem in value.problems_within(study))

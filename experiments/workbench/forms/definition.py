@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import copy
+import hashlib
+import json
 import typing
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +19,7 @@ from experiments.studies.definition.base import Section
 from experiments.studies.definition.problems import Path
 from experiments.studies.wording import Words
 from experiments.workbench.forms.fields import field_for, text_field
+from experiments.workbench.forms.simple import Form
 
 # Ticked to keep an item of a list, or a section that may be left out.
 KEEP = "_keep"
@@ -32,7 +35,7 @@ class Group:
     help: str = ""
 
 
-class DefinitionForm(forms.Form):
+class DefinitionForm(Form):
     """Edits some keys of one section. A field's name is its path, such as `social.show`.
 
     Args:
@@ -53,7 +56,7 @@ class DefinitionForm(forms.Form):
         frozen: Iterable[str] = (),
         hidden: Iterable[str] = (),
     ) -> None:
-        super().__init__(data, files, label_suffix="")
+        super().__init__(data, files)
         self.spec, self.given, self.hidden = spec, given, set(hidden)
         self.paths: dict[str, Path] = {}
         self.defaults: dict[str, Any] = {}
@@ -62,6 +65,15 @@ class DefinitionForm(forms.Form):
         frozen = set(frozen)
         for name, path in self.paths.items():
             self.fields[name].disabled = name in frozen or path[0] in frozen
+        shown = json.dumps([given.get(key) for key in keys], sort_keys=True)
+        self.version = hashlib.sha256(shown.encode()).hexdigest()[:16]
+
+    def clean(self) -> None:
+        if self.data.get("version", self.version) != self.version:
+            reason = "This was changed elsewhere after you opened the page. Please open it again."
+            self.add_error(None, reason)
+        if self.cleaned_data.get("kind") in ("number", "probability"):
+            self.read_numbers(("min", "max", "truth", "tolerance"), self.spec.language)
 
     @property
     def editable(self) -> bool:
@@ -117,8 +129,7 @@ class DefinitionForm(forms.Form):
     ) -> None:
         self.groups.append(group)
         # Inside a question or a list's item, a key that the study has too overrides the study's.
-        parent = getattr(self.spec, str(at[-1]), None) if at else self.spec
-        parent = parent if isinstance(parent, Section) else self.spec
+        parent = self.spec.social if at[-1:] == ("social",) else self.spec
         for key in keys:
             info, path, value = model.model_fields[key], (*at, key), given.get(key)
             kind = bare_type(info.annotation)
@@ -162,7 +173,12 @@ class DefinitionForm(forms.Form):
 
     def _add_wording(self, group: Group) -> None:
         for key, text in Words(self.spec.language).items():
-            field = text_field(given=self.spec.wording.get(key), placeholder="", label=text)
+            field = text_field(
+                given=self.spec.wording.get(key),
+                placeholder="",
+                label=text,
+                long="\n" in self.spec.wording.get(key, ""),
+            )
             field.help_text = key
             self._add(group, ("wording", key), field)
 

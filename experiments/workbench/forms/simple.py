@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 
+from aggregation.errors import InputError
 from aggregation.simulation import Traits
 from experiments.studies.examples import examples
 from experiments.studies.models import Role
+from experiments.studies.numbers import as_in_a_file
 from experiments.studies.teams import teams_of
 from experiments.workbench.forms.fields import time_zones
 
@@ -20,6 +23,14 @@ class Form(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.label_suffix = ""
+
+    def read_numbers(self, names: Iterable[str], language: str) -> None:
+        """Let these fields, where they were edited, be typed in the study's language too."""
+        for name in set(names) & set(self.changed_data) & self.cleaned_data.keys():
+            try:
+                self.cleaned_data[name] = as_in_a_file(self.cleaned_data[name], language)
+            except InputError as error:
+                self.add_error(name, str(error))
 
 
 class TeamChoiceForm(Form):

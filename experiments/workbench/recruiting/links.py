@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from aggregation.errors import InputError
 from aggregation.writing import write_rows
-from experiments.participation.models import Source
+from experiments.participation.models import Source, Step
 from experiments.recruitment.admission import MOST_INVITATIONS, invite_people, resume_code
 from experiments.recruitment.outcomes import exit_for, outcome_of
 from experiments.recruitment.panels import INVITATION, PANELS
@@ -78,17 +78,28 @@ def roster(request: Visit, study: Study) -> HttpResponse:
     settings = design_of(study).spec.recruitment
     guessable = settings.panel in PANELS and PANELS[settings.panel].guessable
     people = study.participants.filter(source=Source.PERSON).select_related("identity")
+    missed = Count("steps", filter=Q(steps__state=Step.State.TIMED_OUT))
     rows = (
         (
             payee(person),
             person.label,
             outcome_of(person, settings),
             person.attention_failed,
+            person.pages,
+            person.missed,
             resume_code(person.token or "") if guessable else "",
         )
-        for person in people.order_by("pk").iterator()
+        for person in people.annotate(missed=missed).order_by("pk").iterator()
     )
-    header = ("identifier", "participant", "outcome", "attention_traps_failed", "resume_code")
+    header = (
+        "identifier",
+        "participant",
+        "outcome",
+        "attention_traps_failed",
+        "pages_answered",
+        "pages_timed_out",
+        "resume_code",
+    )
     return _csv(f"{study.slug}-roster.csv", header, rows)
 
 

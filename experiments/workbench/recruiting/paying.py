@@ -25,7 +25,10 @@ def bonuses(request: Visit, study: Study) -> HttpResponse:
     if request.method == "POST":
         try:
             pay.approve(
-                study=study, digest=request.POST.get("digest", ""), by=request.user.username
+                study=study,
+                digest=request.POST.get("digest", ""),
+                by=request.user.username,
+                without_truths="without_truths" in request.POST,
             )
             messages.success(request, "Approved. Download the file and give it to the panel.")
         except InputError as error:

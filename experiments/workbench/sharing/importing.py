@@ -66,7 +66,12 @@ def upload(request: HttpRequest) -> HttpResponse:
             if not staged.hidden:
                 messages.info(request, "This study holds these very answers already.")
                 return redirect("study", staged.slug)
-            context = {"staged": staged, "heading": title, **_understood(parcel.table)}
+            context = {
+                "staged": staged,
+                "heading": title,
+                "notes": parcel.notes,
+                **_understood(parcel.table),
+            }
             return render(request, "workbench/sharing/import_preview.html", context)
     context = {"form": form, "heading": "Import answers", "action": "See how it is understood"}
     return render(request, "workbench/new.html", context, status=400 if form.errors else 200)
@@ -92,7 +97,6 @@ def _understood(table: ResponseTable) -> dict[str, Any]:
     first = table.responses.head(ROWS_SHOWN).astype(object)
     questions = table.questions.head(5 * ROWS_SHOWN).astype(object)
     return {
-        "notes": table.notes,
         "counts": {
             "Answers": len(table.responses),
             "Participants": table.responses["participant"].nunique(),

@@ -9,8 +9,9 @@ from django.shortcuts import redirect
 from aggregation.errors import InputError
 from experiments.analysis.results import latest_run
 from experiments.participation.enrolment import enrol_trial
-from experiments.participation.models import Source
+from experiments.participation.models import Participant, Source
 from experiments.participation.monitoring import head_count, watched
+from experiments.participation.plan import plan_for
 from experiments.participation.revising import remove_trials
 from experiments.participation.simulation import simulate_participants
 from experiments.studies import services
@@ -48,7 +49,7 @@ def simulate(request: Visit, study: Study) -> HttpResponse:
     form = SimulateForm(request.POST or None)
     if form.is_valid():
         count = form.cleaned_data["participants"]
-        pages = sum(len(question.stages) for question in design_of(study).questions.values())
+        pages = _pages_a_person(study)
         if count * pages <= MOST_SIMULATED_PAGES:
             simulate_participants(study=study, count=count, traits=form.traits())
             messages.success(request, f"{count} simulated participants have taken the study.")
@@ -106,6 +107,17 @@ def delete(request: Visit, study: Study) -> HttpResponse:
         heading="Delete this study",
         warning=f"This erases “{study.slug}” with every answer and result. It cannot be undone.",
         action="Delete for good",
+    )
+
+
+def _pages_a_person(study: Study) -> int:
+    design = design_of(study)
+    pages = len(plan_for(design, Participant()))
+    sampling = design.spec.sampling
+    return (
+        pages * sampling.per_person // len(design.questions) + 1
+        if sampling and design.questions
+        else pages
     )
 
 

@@ -26,7 +26,9 @@ def participants(request: Visit, study: Study) -> HttpResponse:
     }
     chosen, wanted = request.GET.get("show", "all"), request.GET.get("find", "").strip()
     people = study.participants.exclude(source=Source.PREVIEW).filter(filters.get(chosen, Q()))
-    people = people.filter(label__icontains=wanted.replace("\0", "")) if wanted else people
+    if text := wanted.replace("\0", ""):
+        named = Q(identity__name__icontains=text) if request.role >= Role.EDITOR else Q()
+        people = people.filter(Q(label__icontains=text) | named)
     page = paged(request, people.annotate(left=has_left(study)).order_by("-pk"))
     return show(
         request, study, "participants", page=page, filters=filters, chosen=chosen, wanted=wanted

@@ -44,7 +44,7 @@ def present(request: Visit, study: Study) -> HttpResponse:
 def reveal(request: Visit, study: Study) -> HttpResponse:
     status = analysis_status(study)
     # The first slide waits for the analysis that the presenter asked for.
-    if status.latest is None or (status.active and "page" not in request.GET):
+    if status.latest is None or ((status.active or status.requested) and "page" not in request.GET):
         return show(request, study, "reveal", analysis=status)
     output = output_of(status.latest)
     page = paged(request, output.cards.all(), 1)

@@ -168,8 +168,7 @@ def _submitted(form: DefinitionForm) -> tuple[dict[str, Any], dict[str, Picture]
         key for kind, keys in ONLY_FOR.items() if kind != question.get("kind") for key in keys
     ]
     for key in unmeant:
-        if key not in form.changed_data:
-            question.pop(key, None)
+        question.pop(key, None)
     if form.cleaned_data.get("no_image"):
         question = {k: v for k, v in question.items() if k not in ("image", "image_alt")}
     if not (upload := form.cleaned_data.get("upload")):

@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from experiments.studies.definition import InvalidStudy
+from experiments.studies.design import design_of
 from experiments.studies.markup import to_text
 from experiments.studies.models import Question, Role, Study
 from experiments.studies.truths import set_truths
@@ -25,16 +26,23 @@ _HINTS = {
 
 
 class TruthsForm(Form):
-    def __init__(self, data: Any, questions: Iterable[Question], *, fixed: set[int]) -> None:
+    def __init__(
+        self, data: Any, questions: Iterable[Question], *, study: Study, fixed: set[int]
+    ) -> None:
         super().__init__(data)
-        self.keys = {}
+        self.language = design_of(study).spec.language
+        self.keys: dict[str, str] = {}
+        self.numeric = {f"truth-{q.pk}" for q in questions if q.definition["kind"] != "choice"}
         for question in questions:
             name = f"truth-{question.pk}"
             self.keys[name] = question.key
-            self.fields[name] = _field(question)
+            self.fields[name] = _field(question, any_option=study.imported)
             self.fields[name].disabled = question.pk in fixed
             # Only what was edited is stored, even if a colleague has saved this page meanwhile.
             self.fields[name].show_hidden_initial = True
+
+    def clean(self) -> None:
+        self.read_numbers(self.numeric, self.language)
 
     def changed_truths(self) -> dict[str, str]:
         return {self.keys[name]: self.cleaned_data[name] for name in self.changed_data}
@@ -44,7 +52,7 @@ def truths(request: Visit, study: Study) -> HttpResponse:
     page = paged(request, study.questions.all())
     viewer = request.role < Role.EDITOR
     fixed = {q.pk for q in page if viewer or (study.frozen and q.definition.get("trap"))}
-    form = TruthsForm(request.POST or None, page, fixed=fixed)
+    form = TruthsForm(request.POST or None, page, study=study, fixed=fixed)
     if form.is_valid():
         try:
             count = set_truths(study=study, truths=form.changed_truths(), by=request.user.username)
@@ -58,20 +66,22 @@ def truths(request: Visit, study: Study) -> HttpResponse:
     return show(request, study, "truths", status=400 if form.errors else 200, form=form, page=page)
 
 
-def _field(question: Question) -> forms.Field:
+def _field(question: Question, *, any_option: bool) -> forms.Field:
     known = question.definition
     trap = f"{known['trap'].capitalize()} trap." if known.get("trap") else ""
     hints = (question.key + ".", trap, _HINTS.get(known["kind"], ""), known.get("unit", ""))
-    common = {
+    common: dict[str, Any] = {
         "label": to_text(known.get("text", ""))[:200] or question.key,
         "help_text": " ".join(filter(None, hints)),
         "initial": known.get("truth", ""),
         "required": False,
     }
-    if known["kind"] == "choice":
+    if known["kind"] == "choice" and any_option:
+        common["help_text"] += f" Answers given: {', '.join(known.get('options', ())[:12])}."
+    elif known["kind"] == "choice":
         options = [(option, option) for option in known.get("options", ())]
         return forms.ChoiceField(choices=[("", "Not known"), *options], **common)
-    return forms.CharField(max_length=100, **common)
+    return forms.CharField(max_length=300, **common)
 
 
 urlpatterns = [study_page("truths/", truths, "truths", get=Role.VIEWER, post=Role.EDITOR)]

@@ -63,3 +63,12 @@ def test_an_export_never_analyses_and_says_when_its_results_are_not_current(tmp_
     export_study(study=study, folder=tmp_path)
     assert json.loads((tmp_path / "analysis.json").read_text())["current"] is False
     assert {row["n"] for row in rows(tmp_path / "results.csv")} == {"1"}
+
+
+def test_a_new_export_leaves_nothing_of_an_earlier_one_and_all_of_the_users_own(tmp_path):
+    study = make_study()
+    crowd(study, [1])
+    (tmp_path / "notes.csv").write_text("mine")
+    export_study(study=study, folder=tmp_path)
+    export_study(study=study, folder=tmp_path, format="xlsx")
+    assert [file.name for file in tmp_path.glob("*.csv")] == ["notes.csv"]

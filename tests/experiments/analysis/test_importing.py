@@ -11,6 +11,7 @@ from experiments.studies.models import Study
 from experiments.studies.services import open_study
 from experiments.studies.teams import first_team
 from experiments.studies.truths import set_truths
+from tests.support.forms import Visitor
 
 pytestmark = pytest.mark.django_db(transaction=True)
 ANSWERS = {
@@ -55,3 +56,13 @@ def test_truths_and_exclusions_work_on_imported_answers():
     rule_on(participant=study.participants.get(label="x"), exclude=True, reason="bot", by="Ada")
     assert estimates(study)["mean"] == 2
     assert study.questions.get(key="pick").definition["truth"] == "b"
+
+
+def test_a_truth_that_nobody_gave_can_be_entered_and_outlasts_saving_the_page(owner):
+    study, _ = imported()
+    name = f"truth-{study.questions.get(key='pick').pk}"
+    page = Visitor(owner, "/admin/studies/old/truths/")
+    assert "Did you mean “b”" in page.submit({name: "B"}).text
+    page.submit({name: "c"}).submit()
+    assert study.questions.get(key="pick").definition["truth"] == "c"
+    assert estimates(study)["majority"] == "NA"

@@ -38,7 +38,7 @@ def study():
         protocol="combined",
         confidence=True,
         questionnaire=REMARKS,
-        analysis={"seed": 7, "level": 0.8, "primary": "median"},
+        analysis={"seed": 7, "level": 0.8, "primary": "median", "preregister": True},
     )
     simulate_participants(study=made, count=8, traits=Traits(careless=0.3))
     analyse_now(study=made)
@@ -72,7 +72,8 @@ def test_export_then_import_gives_the_same_files_and_results(study, tmp_path):
     assert (second / "study.yaml").read_bytes() == (first / "study.yaml").read_bytes()
     facts = [json.loads((folder / "analysis.json").read_text()) for folder in (first, second)]
     assert all(
-        facts[0][key] == facts[1][key] for key in ("settings", "primary", "title", "simulated")
+        facts[0][key] == facts[1][key]
+        for key in ("settings", "primary", "title", "simulated", "preregistration")
     )
 
     assert frictionless.validate(first / "datapackage.json").flatten(["message"]) == []

@@ -8,7 +8,11 @@ from experiments.analysis.importing import import_answers
 from experiments.analysis.parcels import Parcel
 from experiments.analysis.results import latest_run, table_frame
 from experiments.analysis.runs import analyse_now
+from experiments.participation.enrolment import enrol_trial
 from experiments.participation.exclusion import rule_on
+from experiments.participation.models import Source
+from experiments.recruitment.erasure import withdraw
+from experiments.studies.services import close_study
 from experiments.studies.teams import first_team
 from tests.support.forms import Visitor
 from tests.support.studies import NUMBER, answer, crowd, join, make_study
@@ -58,3 +62,22 @@ def test_a_person_is_erased_from_an_imported_study(owner):
     owner.post(f"/admin/studies/old/participants/{study.participants.latest('pk').pk}/erase/")
     assert not any(trace in everything_stored() for trace in ("gone-person", "86421.5"))
     assert analyse_now(study=study).outcome == {"q": 1.5}
+
+
+def test_a_preview_or_someone_who_answered_nothing_takes_no_results_along():
+    study = make_study(**QUICK)
+    crowd(study, [10])
+    run = analyse_now(study=study)
+    answer(preview := enrol_trial(study=study, source=Source.PREVIEW), 5)
+    for person in (preview, join(study)):
+        withdraw(participant=person)
+    assert (latest_run(study), study.changes.filter(topic="erasure").count()) == (run, 1)
+
+
+def test_someone_is_found_by_panel_identifier_and_can_withdraw_from_a_closed_study(owner):
+    study = make_study(recruitment={"panel": "prolific", "completion_code": "DONE"})
+    visitor = Visitor(Client(), f"{study.link}?PROLIFIC_PID={PID}").submit()
+    close_study(study=study, by="Ada")
+    assert f'href="{visitor.address}withdraw/"' in visitor.reload().page.html
+    found = owner.get(f"/admin/studies/study/participants/?find={PID}")
+    assert study.participants.get().label in found.text

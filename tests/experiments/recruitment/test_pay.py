@@ -106,3 +106,15 @@ def test_participants_are_told_the_rule_before_they_agree(client):
 def test_rules_that_cannot_be_kept_are_refused(bonus, reason):
     with pytest.raises(InvalidStudy, match=reason):
         make_study(NUMBER | {"min": None}, bonus=BONUS | bonus)
+
+
+def test_missing_truths_stop_an_approval_and_the_withheld_keep_their_part_of_the_budget():
+    study = make_study(KNOWN[0], CHOICE, bonus=BONUS | {"budget": "1.50"})
+    people = crowd(study, [(100, "no")] * 3)
+    with pytest.raises(InputError, match="missing truths"):
+        approve(study)
+    pay.set_withheld(participant=people[0], withheld=True, by="Ada")
+    study.refresh_from_db()
+    pay.approve(study=study, digest=pay.propose(study).digest, by="Ada", without_truths=True)
+    pay.set_withheld(participant=people[0], withheld=False, by="Ada")
+    assert (amounts(study), pay.propose(study).approved) == (["0.50"], 1)

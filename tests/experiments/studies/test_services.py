@@ -151,3 +151,10 @@ def test_a_failed_creation_and_a_deletion_leave_nothing():
     crowd(study, [1, 2])
     delete_study(study=study)
     assert not any(model._base_manager.exists() for model in (Study, Question, Participant, Step))
+
+
+def test_a_conditions_cue_is_frozen_even_where_it_spells_out_a_default():
+    conditions = [{"name": "a"}, {"name": "b", "social": {"show": "median"}}]
+    study = make_study(protocol="resistant", social={"show": "mean"}, conditions=conditions)
+    with pytest.raises(InvalidStudy, match="cannot change once"):
+        revise(study, conditions=[{"name": "a"}, {"name": "b"}])

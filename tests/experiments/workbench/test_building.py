@@ -135,3 +135,27 @@ def test_a_study_is_reviewed_previewed_and_tried_and_then_opens_with_none_of_tha
     assert f"http://testserver{study.link}" in Visitor(owner, STUDY).page.html
     Visitor(owner, study.link).submit().submit(answer="7")
     assert "Arrived 1 " in Visitor(owner, f"{STUDY}monitor/").text
+
+
+def test_a_form_that_is_out_of_date_undoes_nothing(owner):
+    make_study()
+    mine, theirs = (Visitor(owner, f"{STUDY}settings/analysis/") for _ in range(2))
+    theirs.submit({"analysis.cost": "squared"})
+    for _ in range(2):
+        assert "changed elsewhere" in mine.submit({"analysis.every": "5"}).text
+    assert spec().analysis.cost == "squared"
+
+
+def test_a_researchers_numbers_may_be_in_the_studys_language_but_not_ambiguous(owner):
+    key = make_study(opened=False, language="de").questions.get().pk
+    visitor = Visitor(owner, f"{STUDY}questions/{key}/")
+    assert "Write 1200 or 1.2000" in visitor.submit(truth="1.200").text
+    visitor.submit(truth="1.200,5", max="2500.5")
+    assert (spec().questions[0].truth, spec().questions[0].max) == ("1200.5", 2500.5)
+    assert "ambiguous" in Visitor(owner, f"{STUDY}truths/").submit({f"truth-{key}": "1.300"}).text
+
+
+def test_a_time_that_has_passed_is_refused(owner):
+    make_study()
+    visitor = Visitor(owner, f"{STUDY}settings/places-and-times/")
+    assert "has passed in UTC" in visitor.submit(closes="2020-01-01T09:00").text
