@@ -47,24 +47,6 @@ questions:
     "social: {{answers: [500]}}}}\n"
     for n in range(QUESTIONS)
 )
-# Copies the first participant's rows until the study holds a million answers.
-FILL = """
-from django.db import connection, transaction
-from experiments.participation.models import Participant, Step
-first = Participant.objects.filter(study__slug="full").first()
-def columns(model, *own):
-    return ", ".join(f'"{f.column}"' for f in model._meta.concrete_fields if f.column not in ("id", *own))
-people, steps = columns(Participant, "label", "token"), columns(Step, "participant_id")
-with transaction.atomic(), connection.cursor() as cursor:
-    cursor.execute(
-        "INSERT INTO participation_participant (label, " + people + ") "
-        "WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 100000) "
-        "SELECT 'copy-' || n, " + people + " FROM participation_participant, copies WHERE id = %s", [first.pk])
-    cursor.execute(
-        "INSERT INTO participation_step (participant_id, " + steps + ") SELECT copies.who, " + steps +
-        " FROM (SELECT id AS who FROM participation_participant WHERE token IS NULL) AS copies"
-        " CROSS JOIN participation_step WHERE participant_id = %s", [first.pk])
-"""
 
 
 @contextmanager
@@ -156,7 +138,9 @@ def growth() -> None:
     with crowdlab({}, "--only", "web") as site:
         site.load(STUDY.format(slug="full"), "--open")
         asyncio.run(all_at_once(site.port, "/s/full/", 1))
-        site.run("shell", "--command", FILL)
+        site.run(
+            "shell", "--command", f"import runpy; runpy.run_path({str(HERE / 'fill_study.py')!r})"
+        )
         spent = {"full": 0.0, "empty": 0.0}
         for turn in range(3):
             site.load(STUDY.format(slug=f"empty-{turn}"), "--open")
@@ -195,8 +179,8 @@ async def beside_participants(site: Site, *command: str) -> tuple[float, int, Ta
     )
     started, tally = time.perf_counter(), Tally()
     ending = asyncio.create_task(asyncio.to_thread(os.wait4, process.pid, 0))
-    ending.add_done_callback(lambda _: ended.append(time.perf_counter()))
     ended: list[float] = []
+    ending.add_done_callback(lambda _: ended.append(time.perf_counter()))
     while not ending.done():
         await (walker := Walker(site.port, tally, len(tally.seconds))).enrol("/s/rivers/")
         await walker.answer_all(think=0.05)

@@ -99,7 +99,7 @@ class Walker:
 
 
 async def all_at_once(port: int, link: str, people: int) -> tuple[Tally, float]:
-    """Everyone enrols, then everyone answers without a pause. Gives the seconds of the answering."""
+    """All enrol, then all answer without a pause. Gives the seconds of the answering too."""
     tally = Tally()
     walkers = [Walker(port, tally, seed) for seed in range(people)]
     for walker in walkers:

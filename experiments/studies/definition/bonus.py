@@ -49,7 +49,7 @@ class Bonus(Section):
     answers: Literal["both", "first", "last"] = Field(
         default="both",
         title="Which answers count",
-        description="For accuracy and tolerance, where people revise. The other rules use the first.",
+        description="For accuracy and tolerance, where people revise. Other rules use the first.",
     )
 
     @property

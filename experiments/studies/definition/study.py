@@ -94,7 +94,8 @@ class StudySpec(Section):
     language: Annotated[Line, AfterValidator(_known_language)] = Field(
         default="en",
         title="Language",
-        description="A code such as en or de. It decides how numbers are typed and shown.",
+        description="A code such as en or de. It decides how numbers are typed and shown. "
+        "German, Spanish and French pages are machine-translated; others are in English.",
     )
     consent: Markdown = Field(
         default="", title="Consent", description="The first page. People may agree or decline."

@@ -131,6 +131,8 @@ def _back_to_list(study: Study, index: int) -> HttpResponse:
 
 def _question_form(request: Visit, study: Study, given: dict[str, Any]) -> DefinitionForm:
     others = [key for key in QuestionSpec.model_fields if key not in (*_FIRST, "image")]
+    if not (design_of(study).spec.conditions or given.get("variants")):
+        others.remove("variants")
     read_only = study.frozen or request.role < Role.EDITOR
     form = DefinitionForm(
         request.POST if request.method == "POST" else None,
