@@ -15,7 +15,7 @@ demo: setup
 	$(BIN)/crowdlab demo $(if $(PORT),--port $(PORT))
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(TESTS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(TESTS)
 
 lint: setup
 	$(BIN)/ruff check

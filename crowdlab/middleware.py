@@ -1,7 +1,10 @@
 """What every request passes through."""
 
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import Resolver404, resolve
 
@@ -38,6 +41,8 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 def shortcut(get_response: Handler) -> Handler:
     """Participants and health checks need no session, login or static file, so skip all that."""
+    # A thread that holds SQLite's one write lock should not have to fight for the interpreter too.
+    taking_turns = threading.Lock() if connection.vendor == "sqlite" else nullcontext()
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith(("/p/", "/healthz", "/readyz")):
@@ -46,7 +51,13 @@ def shortcut(get_response: Handler) -> Handler:
             match = resolve(request.path_info)
         except Resolver404:
             return get_response(request)
-        return _too_large(request, SMALL_BODY) or match.func(request, **match.kwargs)
+        if refusal := _too_large(request, SMALL_BODY):
+            return refusal
+        if match.url_name != "participant":
+            return match.func(request, **match.kwargs)
+        request.POST  # noqa: B018 (a slow sender must not hold up the others)
+        with taking_turns:
+            return match.func(request, **match.kwargs)
 
     return middleware
 

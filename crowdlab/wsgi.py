@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.signals import request_started
@@ -10,3 +11,4 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "crowdlab.settings"
 application = get_wsgi_application()
 request_started.connect(drop_dead_connection)
 resolve("/healthz")  # Loads the views now, instead of making the first visitor wait.
+gc.freeze()  # The collector need never look through all that again.

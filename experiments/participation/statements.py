@@ -72,17 +72,22 @@ _PACES = Table(Group, ("id", "cursor", "deadline"))
 _STUDIES = Table(
     Study, ("id", "slug", "state", "revision", "import_digest", "opens_at", "closes_at")
 )
+_BY_TOKEN = (
+    f"SELECT {PEOPLE.columns}, {_STUDIES.columns}, {STEPS.columns} FROM {PEOPLE.name} "
+    f"JOIN {_STUDIES.name} ON {_STUDIES.name}.id = study_id LEFT JOIN {STEPS.name} "
+    f'ON participant_id = {PEOPLE.name}.id AND sequence = "cursor" WHERE token = %s'
+)
+_READ_AHEAD = "_step_at_cursor"
 
 
 def participant_with(token: str) -> Participant | None:
-    """With as much of the study as a page needs."""
-    for row in _run(
-        f"SELECT {PEOPLE.columns}, {_STUDIES.columns} FROM {PEOPLE.name} "
-        f"JOIN {_STUDIES.name} ON {_STUDIES.name}.id = study_id WHERE token = %s",
-        token,
-    ):
-        participant = PEOPLE.instance(row[: len(PEOPLE.names)])
-        participant.study = _STUDIES.instance(row[len(PEOPLE.names) :])
+    """With as much of the study as a page needs, and the step that `step_at_cursor` will want."""
+    for row in _run(_BY_TOKEN, token):
+        study_at, step_at = len(PEOPLE.names), len(PEOPLE.names) + len(_STUDIES.names)
+        participant = PEOPLE.instance(row[:study_at])
+        participant.study = _STUDIES.instance(row[study_at:step_at])
+        if row[step_at] is not None:
+            vars(participant)[_READ_AHEAD] = STEPS.instance(row[step_at:])
         return participant
     return None
 
@@ -94,11 +99,14 @@ def lock_and_refresh(participant: Participant) -> None:
     rows = _run(f"SELECT {PEOPLE.columns} FROM {PEOPLE.name} WHERE id = %s{lock}", participant.pk)
     if not rows:
         raise Participant.DoesNotExist
+    vars(participant).pop(_READ_AHEAD, None)
     for name, value in zip(PEOPLE.names, PEOPLE.values(rows[0]), strict=True):
         setattr(participant, name, value)
 
 
 def step_at_cursor(participant: Participant) -> Step | None:
+    if step := vars(participant).pop(_READ_AHEAD, None):
+        return step
     query = f"SELECT {STEPS.columns} FROM {STEPS.name} WHERE participant_id = %s AND sequence = %s"
     return next(map(STEPS.instance, _run(query, participant.pk, participant.cursor)), None)
 

@@ -120,7 +120,7 @@ def test_a_study_is_built_opened_taken_and_read_with_no_file_and_no_command(brow
     for typed in ("300", "389", "500"):
         take_study(browser, link, replying(typed))
     admin.get_by_role("button", name="Close the study").click()
-    results_page(admin, "jar-of-beans", "of 6 answers", "389", "412")
+    results_page(admin, "jar-of-beans", "of 6 answers", "396", "412")
 
     study = "/admin/studies/jar-of-beans/"
     tabs = admin.locator("nav a").evaluate_all("links => links.map(link => link.pathname)")

@@ -21,4 +21,4 @@ def test_an_answer_and_its_next_page_cost_a_fixed_few_statements(client, others)
     crowd(study, [(5, "no")] * others)
     visitor = Visitor(client, study.link).submit()
     # Two more to make a cue; the closing page needs no step.
-    assert [statements(visitor, answer) for answer in ("7", "yes", "6", "no")] == [8, 10, 10, 7]
+    assert [statements(visitor, answer) for answer in ("7", "yes", "6", "no")] == [6, 8, 8, 6]
