@@ -15,7 +15,7 @@ WINDOWS = sys.platform == "win32"
 
 def web(host: str, port: str) -> None:
     from granian import Granian
-    from granian.constants import Interfaces
+    from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
     # Loaded here once, the site is ready in every process that is forked.
@@ -29,6 +29,7 @@ def web(host: str, port: str) -> None:
         workers=1 if WINDOWS else int(os.environ.get("CROWDLAB_WEB_PROCESSES", 2)),
         # More threads only fight over the interpreter, and the slowest requests starve.
         blocking_threads=3,
+        http=HTTPModes.http1,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=5,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale
 from babel.numbers import get_decimal_symbol, get_group_symbol
@@ -59,6 +59,7 @@ def parse_number(typed: str, language: str, *, unit: str = "") -> Decimal:
     return number + 0  # Minus zero becomes zero.
 
 
+@lru_cache(maxsize=4096, typed=True)
 def show_number(number: float | Decimal, language: str) -> str:
     """All the digits of a number. Four digits go ungrouped, as years must."""
     exact = Decimal(str(number)).normalize() + 0
