@@ -36,7 +36,7 @@ from experiments.studies.services import keep_times
 
 class Enrolment(serializers.Serializer):
     consent = serializers.BooleanField(help_text="True once the participant has agreed.")
-    source = serializers.ChoiceField(  # type: ignore[assignment]
+    source = serializers.ChoiceField(
         [Source.AGENT.value, Source.PERSON.value],
         default=Source.AGENT.value,
         help_text="A software agent, or a person at your own front end. The data says which.",

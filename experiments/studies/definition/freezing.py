@@ -20,7 +20,7 @@ def frozen_changes(stored: StudySpec, new: StudySpec) -> Iterator[Problem]:
         yield Problem(("questions",), _FROZEN)
         return
     # Sections that look equal can differ in what they inherit, so what is asked is compared too.
-    pairs = list(zip(stored.conditions, new.conditions, strict=False)) or [(None, None)]
+    pairs = list(zip(stored.conditions or [None], new.conditions or [None], strict=False))
     for index, (before, after) in enumerate(zip(stored.questions, new.questions, strict=True)):
         changed = {
             key: None
