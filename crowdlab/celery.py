@@ -2,12 +2,15 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from typing import Any
 
-from celery import Celery
+from celery import Celery, beat
 from celery.signals import setup_logging, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
+from filelock import FileLock
 
 from crowdlab.connections import drop_dead_connection
 
@@ -28,7 +31,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     # Connections are kept between tasks: opening one each second would be most of an idle load.
     CELERY_DB_REUSE_MAX=1000,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="crowdlab.celery:Scheduler",
     beat_schedule={
         "sweep": {
             "task": "experiments.analysis.tasks.sweep",
@@ -37,6 +40,27 @@ app.conf.update(
         }
     },
 )
+
+
+class Scheduler(beat.Scheduler):
+    """Celery's own keeps a connection that has failed, and may never send again."""
+
+    def apply_async(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().apply_async(*arguments, **options)
+        except beat.SchedulingError:
+            vars(self).pop("producer", None)
+            if broken := vars(self).pop("connection", None):
+                with suppress(Exception):
+                    broken.release()
+            raise
+
+
+def prepare_embedded_broker(queues: Iterable[str]) -> None:
+    """Create its tables and queues. Processes that start together would race to do so."""
+    with FileLock(f"{settings.BROKER_FILE}.lock"), app.connection_for_write() as connection:
+        for name in queues:
+            connection.default_channel.queue_declare(name)
 
 
 @setup_logging.connect

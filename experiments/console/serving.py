@@ -18,6 +18,7 @@ from django.db import connections, transaction
 
 from aggregation.errors import InputError
 from crowdlab import paths
+from crowdlab.celery import prepare_embedded_broker
 from crowdlab.site_key import agreed_key
 from crowdlab.startup import only_one
 from crowdlab.supervisor import supervise
@@ -85,6 +86,8 @@ def run_site(
     environment = {"CROWDLAB_HOSTS": hosts}
     if "web" in only:
         environment["CROWDLAB_SECRET_KEY"] = agreed_key()
+    if settings.BROKER_FILE:
+        prepare_embedded_broker([QUICK, HEAVY])
     connections.close_all()
     supervise([c for c in commands if c[0] in only], environment, announce)
 
