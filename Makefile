@@ -15,7 +15,7 @@ demo: setup
 	$(BIN)/crowdlab demo $(if $(PORT),--port $(PORT))
 
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(TESTS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(TESTS)
 
 lint: setup
 	$(BIN)/ruff check
@@ -23,10 +23,13 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The tests that depend on the database or the broker. The fault suite starts servers of its own.
+ON_SERVERS := tests/experiments tests/crowdlab tests/journeys -k 'not accessible and not test_reproduce and not test_plan'
+
 # Everything that CI runs. It needs Chromium, PostgreSQL, Redis and the real data, and skips nothing.
 check: lint
 	CROWDLAB_TEST_EVERYTHING=1 $(MAKE) test
-	CROWDLAB_TEST_EVERYTHING=1 $(BIN)/python -m tests.support.services $(MAKE) test TESTS="tests/experiments tests/crowdlab tests/journeys"
+	CROWDLAB_TEST_EVERYTHING=1 $(BIN)/python -m tests.support.services $(MAKE) test TESTS="$(ON_SERVERS)"
 	$(BIN)/python -m tests.support.check_wheel
 
 lock: setup

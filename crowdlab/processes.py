@@ -32,7 +32,7 @@ def web(host: str, port: str) -> None:
         http=HTTPModes.http1,
         websockets=False,
         respawn_failed_workers=True,
-        workers_kill_timeout=5,
+        workers_kill_timeout=2,
         log_level=LogLevels.error,
         log_dictconfig=logs.configuration(),
     ).serve()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import tempfile
 import zipfile
@@ -12,12 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import pandas as pd
+
 from aggregation import InputError, ResponseTable, read_responses
 from aggregation.archives import refusing_damage
 from aggregation.settings import read_settings
 from aggregation.writing import unescape
 from experiments.analysis.responses import ROWS_AT_ONCE, Columns
-from experiments.studies.database import batches
 
 MOST_UNPACKED_BYTES = 8 * 10**9
 # The tables of an export that cannot be worked out again from its responses.
@@ -70,17 +70,12 @@ def open_parcel(source: Path, **reading: Any) -> Iterator[Parcel]:
 
 def archived_parts(path: Path) -> Iterator[Columns]:
     """One of an export's own tables, as text, a part at a time."""
-    csv.field_size_limit(10**8)
+    as_text: dict[str, Any] = {"dtype": str, "na_filter": False, "index_col": False}
     try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
-            rows = (list(map(unescape, row)) for row in csv.reader(stream) if row)
-            header, empty = next(rows, []), True
-            for batch in batches(rows, ROWS_AT_ONCE // 5):
-                empty = False
-                yield dict(zip(header, map(list, zip(*batch, strict=True)), strict=True))
-            if empty:
-                yield {name: [] for name in header}
-    except (ValueError, csv.Error) as error:
+        with pd.read_csv(path, chunksize=ROWS_AT_ONCE // 5, **as_text) as parts:
+            for part in parts:
+                yield {name: list(map(unescape, cells.tolist())) for name, cells in part.items()}
+    except ValueError as error:
         reason = "is no longer as crowdlab wrote it. Restore it, or take it out of the export."
         raise InputError(f"{path.name} {reason}") from error
 

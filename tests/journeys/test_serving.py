@@ -91,7 +91,8 @@ def test_the_demo_shows_wrong_majorities_put_right_and_can_run_again(site):
     errors = {
         m: abs(float(guesses["danube", m]) / 2850 - 1) for m in ("median", "resistant", "auto")
     }
-    assert max(errors["resistant"], errors["auto"]) < 0.15 < errors["median"]
+    assert errors["auto"] < 0.05
+    assert errors["resistant"] < errors["median"] / 2
     site.start("demo")
     assert site.output.count(f"Password: {site.password}") == 2
     assert site.researcher().text == listed
