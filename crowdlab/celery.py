@@ -49,8 +49,8 @@ class Scheduler(beat.Scheduler):
         try:
             return super().apply_async(*arguments, **options)
         except beat.SchedulingError:
-            vars(self).pop("producer", None)
-            if broken := vars(self).pop("connection", None):
+            self.__dict__.pop("producer", None)
+            if broken := self.__dict__.pop("connection", None):
                 with suppress(Exception):
                     broken.release()
             raise
