@@ -13,7 +13,8 @@ from contextlib import suppress
 
 logger = logging.getLogger(__name__)
 
-GRACE_SECONDS = 6
+# Enough for requests under way. An analysis that is cut short is taken up again.
+GRACE_SECONDS = 3
 LONGEST_PAUSE = 30
 STABLE_SECONDS = 10
 
