@@ -1,3 +1,4 @@
+import csv
 import zipfile
 
 import openpyxl
@@ -110,6 +111,7 @@ def test_an_ambiguous_number_names_line_value_and_fix(read):
     ids=range(11),
 )
 def test_unreadable_files_say_why(read, content, message):
+    csv.field_size_limit(131_072)  # The default, which importing frictionless raises for good.
     with pytest.raises(InputError, match=message):
         read(content)
 
