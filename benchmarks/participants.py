@@ -73,9 +73,10 @@ def otree(python: Path, environment: dict[str, str]) -> Iterator[tuple[int, str]
         project, port = shutil.copytree(HERE / "otree_study", f"{scratch}/study"), free_port()
         path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
         settings = {**os.environ, **environment, "OTREE_PRODUCTION": "1", "PATH": path}
-        quietly = {"cwd": project, "env": settings, "stdout": subprocess.DEVNULL}
-        subprocess.run(["otree", "resetdb", "--noinput"], check=True, **quietly)
-        server = subprocess.Popen(["otree", "prodserver", f"127.0.0.1:{port}"], **quietly)
+        there = {"cwd": project, "env": settings}
+        subprocess.run(["otree", "resetdb", "--noinput"], check=True, capture_output=True, **there)
+        command = ["otree", "prodserver", f"127.0.0.1:{port}"]
+        server = subprocess.Popen(command, stdout=subprocess.DEVNULL, **there)
 
         def new_session(people: int) -> str:
             wanted = {"session_config_name": "two_stage", "num_participants": people}
@@ -116,15 +117,22 @@ def described(tally: Tally) -> str:
     return f"{len(tally.seconds):,} answers, {slow}, slowest {max(tally.seconds):.2f} s, {errors}"
 
 
-def versus(python: Path) -> None:
-    with databases() as each:
-        for name, (ours, theirs) in each.items():
-            with crowdlab(ours) as site:
-                own, text = rate(site.port, "/s/rivers/")
-            print(f"{name}: crowdlab {text}", flush=True)
-            with otree(python, theirs) as (port, link):
-                other, text = rate(port, link)
-            print(f"{name}: oTree {text}\n{name}: {own / other:.1f} times oTree", flush=True)
+def versus(python: Path, turns: int) -> None:
+    """The two take turns, each on a new database, since a machine's speed drifts."""
+    ratios: dict[str, list[float]] = {}
+    for _ in range(turns):
+        with databases() as each:
+            for name, (ours, theirs) in each.items():
+                with crowdlab(ours) as site:
+                    own, text = rate(site.port, "/s/rivers/")
+                print(f"{name}: crowdlab {text}", flush=True)
+                with otree(python, theirs) as (port, link):
+                    other, text = rate(port, link)
+                print(f"{name}: oTree {text}", flush=True)
+                ratios.setdefault(name, []).append(own / other)
+    for name, found in ratios.items():
+        spread = f"{min(found):.1f} to {max(found):.1f}"
+        print(f"{name}: {np.median(found):.1f} times oTree in the median ({spread})")
 
 
 def rush() -> None:
@@ -201,6 +209,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["versus", "rush", "growth", "bulk"], action="append")
     parser.add_argument("--otree", type=Path, help="the Python of an environment that has oTree")
+    parser.add_argument("--turns", type=int, default=3, help="how often `versus` runs each")
     arguments = parser.parse_args()
     for name in ("DATABASE_URL", "REDIS_URL"):
         os.environ.pop(name, None)
@@ -208,7 +217,7 @@ def main() -> None:
         for part in arguments.only or ["versus", "rush", "growth", "bulk"]:
             if part == "versus":
                 scratch = stack.enter_context(tempfile.TemporaryDirectory())
-                versus(arguments.otree or install_otree(scratch))
+                versus(arguments.otree or install_otree(scratch), arguments.turns)
             else:
                 {"rush": rush, "growth": growth, "bulk": bulk}[part]()
 
