@@ -11,7 +11,7 @@ from aggregation import ResponseTable, Settings
 from aggregation.estimates import Progress
 from aggregation.registry import find_method
 from experiments.analysis.responses import StudyData
-from experiments.analysis.votes import idea_rows, vote_rows
+from experiments.analysis.votes import has_ballots, idea_rows, vote_rows
 from experiments.participation.models import Idea
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Ballots:
 
 def read_ballots(data: StudyData) -> Ballots | None:
     """Use it in the `snapshot` that has read the answers, to whose number it adds the votes."""
-    if not data.design.spec.wiki:
+    if not has_ballots(data.study):
         return None
     _, *ideas = idea_rows(data.study, data.pool)
     header, *rows = vote_rows(data.study, data.pool)

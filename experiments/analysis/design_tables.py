@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from experiments.analysis.responses import StudyData
-from experiments.analysis.votes import IDEA_COLUMNS, VOTE_COLUMNS, idea_rows, vote_rows
+from experiments.analysis.votes import IDEA_COLUMNS, VOTE_COLUMNS
 from experiments.participation.groups.rounds import round_of
 from experiments.participation.models import Group, Round, Seat, Step
 from experiments.participation.stages.estimating import DETAILS
@@ -125,9 +125,6 @@ def design_tables(data: StudyData) -> dict[str, Rows]:
         tables["groups"] = _groups(data)
     if spec.network or any(condition.network for condition in spec.conditions):
         tables["edges"] = _edges(data)
-    if spec.wiki:
-        tables["votes"] = vote_rows(data.study, data.pool)
-        tables["ideas"] = idea_rows(data.study, data.pool)
     return tables
 
 

@@ -6,20 +6,20 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from itertools import compress
 from typing import Any
 
 import pandas as pd
 from django.utils import timezone
 
 from aggregation import InputError
+from experiments.analysis.archive import Columns
 from experiments.analysis.fields import pack
 from experiments.analysis.models import ArchivedRows, ArchivedStudyFile, ImportedRows
-from experiments.analysis.parcels import Parcel, archived_parts
-from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE, Columns
+from experiments.analysis.parcels import ABOUT_A_PERSON, BALLOTS, Parcel, archived_parts
+from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE
 from experiments.participation.models import Participant, Source
 from experiments.studies.changes import log_change
-from experiments.studies.database import create_in_batches, short_write
+from experiments.studies.database import create_in_batches
 from experiments.studies.definition import validate
 from experiments.studies.hiding import hidden_study
 from experiments.studies.models import Question, Study, Team
@@ -46,16 +46,19 @@ def stage_import(*, team: Team, slug: str, parcel: Parcel, title: str = "") -> S
             "title": title or parcel.title or slug,
             "analysis": parcel.analysis,
             "exclusion": parcel.exclusion,
+            "conditions": [{"name": name} for name in parcel.conditions],
         }
     )
-    if table.responses.empty:
+    if table.responses.empty and not parcel.votes:
         raise InputError("The table has no answers.")
     questions = [_definition(row) for row in table.questions.to_dict("records")]
-    people = list(_people(table.responses))
+    people = list(_people(table.responses, parcel.voters()))
     if _UNSTORABLE.search(json.dumps([questions, people], ensure_ascii=False)):
         raise InputError("An identifier, an option or a text holds a character that is not text.")
     parts = [pack(part) for part in _parts(table.responses)]
-    digest = hashlib.sha256(b"".join([json.dumps(questions).encode(), *parts])).hexdigest()
+    ballots = [parcel.archived[name].read_bytes() for name in BALLOTS if name in parcel.archived]
+    content = b"".join([json.dumps(questions).encode(), *parts, *ballots])
+    digest = hashlib.sha256(content).hexdigest()
     if existing := Study.objects.filter(slug=slug).first():
         if (existing.import_digest, existing.team_id) == (digest, team.pk):
             return existing
@@ -86,17 +89,6 @@ def confirm_import(*, staged: Study, by: str) -> Study:
     return staged
 
 
-def remove_imported_rows(study: Study, participant: str) -> None:
-    for parts in (study.imported_rows, study.archived_rows):
-        for key in list(parts.values_list("pk", flat=True)):
-            with short_write():
-                part = parts.select_for_update().get(pk=key)
-                if participant in (labels := part.columns.get("participant", ())):
-                    keep = [label != participant for label in labels]
-                    part.columns = {n: list(compress(c, keep)) for n, c in part.columns.items()}
-                    part.save()
-
-
 def _archive(study: Study, parcel: Parcel) -> None:
     for name, path in parcel.archived.items():
         parts = (pack(part) for part in archived_parts(path))
@@ -110,7 +102,7 @@ def _texts(values: pd.Series) -> list[str]:
 
 
 def _parts(responses: pd.DataFrame) -> Iterator[Columns]:
-    for start in range(0, len(responses), ROWS_AT_ONCE):
+    for start in range(0, len(responses) or 1, ROWS_AT_ONCE):
         part = responses.iloc[start : start + ROWS_AT_ONCE]
         yield {str(name): _texts(values) for name, values in part.items()}
 
@@ -126,9 +118,10 @@ def _definition(row: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in definition.items() if value not in ("", [])}
 
 
-def _people(responses: pd.DataFrame) -> Iterator[dict[str, str]]:
-    about = responses.reindex(columns=["participant", "source", "excluded"]).drop_duplicates()
-    people = pd.DataFrame({name: _texts(values) for name, values in about.items()})
+def _people(responses: pd.DataFrame, voters: pd.DataFrame) -> Iterator[dict[str, str]]:
+    about = responses.reindex(columns=ABOUT_A_PERSON).drop_duplicates()
+    people = pd.DataFrame({name: _texts(values) for name, values in about.items()}, dtype=object)
+    people = pd.concat([people, voters], ignore_index=True)
     # Someone counts as excluded only if none of their rows is left in.
     people = people.sort_values("excluded", kind="stable").drop_duplicates("participant")
     for label, source, excluded in people.sort_index().itertuples(index=False):

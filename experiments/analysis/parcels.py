@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,21 +19,15 @@ from aggregation import InputError, ResponseTable, read_responses
 from aggregation.archives import refusing_damage
 from aggregation.settings import read_settings
 from aggregation.writing import unescape
-from experiments.analysis.responses import ROWS_AT_ONCE, Columns
+from experiments.analysis.archive import Columns
+from experiments.analysis.responses import ROWS_AT_ONCE
+from experiments.analysis.votes import IDEA_COLUMNS, VOTE_COLUMNS
 
 MOST_UNPACKED_BYTES = 8 * 10**9
 # The tables of an export that cannot be worked out again from its responses.
-ARCHIVED = (
-    "participants",
-    "steps",
-    "questionnaires",
-    "rounds",
-    "groups",
-    "edges",
-    "votes",
-    "ideas",
-    "ranking",
-)
+BALLOTS = {"ideas": IDEA_COLUMNS, "votes": VOTE_COLUMNS}
+ARCHIVED = ("participants", "steps", "questionnaires", "rounds", "groups", "edges", *BALLOTS)
+ABOUT_A_PERSON = ["participant", "source", "excluded"]
 STUDY_FILES = ("study.yaml", "study.zip")
 _ONLY_TWO_SHEETS = "Of a workbook, only responses and questions are kept. A CSV export keeps all."
 _WANTED = ("responses.csv", "questions.csv", "analysis.json", "export.xlsx", *STUDY_FILES)
@@ -48,11 +44,26 @@ class Parcel:
     study_file: Path | None = None
     exclusion: Mapping[str, Any] = field(default_factory=dict)
     preregistration: dict[str, Any] | None = None
+    conditions: Sequence[str] = ()
     left_behind: str = ""
 
     @property
     def notes(self) -> list[str]:
         return [*self.table.notes, *filter(None, [self.left_behind])]
+
+    @cached_property
+    def votes(self) -> Counter[str]:
+        """The number of each participant's votes in a wiki survey."""
+        parts = archived_parts(self.archived["votes"]) if "votes" in self.archived else ()
+        return Counter(label for part in parts for label in part["participant"])
+
+    def voters(self) -> pd.DataFrame:
+        """What is known of those who voted, who need not have answered any question."""
+        file = self.archived.get("participants") if self.votes else None
+        parts = [{"participant": list(self.votes)}, *(archived_parts(file) if file else ())]
+        people = pd.concat(map(pd.DataFrame, parts)).reindex(columns=ABOUT_A_PERSON)
+        people = people[people["participant"].isin(self.votes)].astype(object).fillna("")
+        return people.drop_duplicates("participant", keep="last")
 
 
 @contextmanager
@@ -74,6 +85,8 @@ def archived_parts(path: Path) -> Iterator[Columns]:
     try:
         with pd.read_csv(path, chunksize=ROWS_AT_ONCE // 5, **as_text) as parts:
             for part in parts:
+                if BALLOTS.get(path.stem, {}).keys() - set(part):
+                    raise ValueError("A column is missing.")
                 yield {name: list(map(unescape, cells.tolist())) for name, cells in part.items()}
     except ValueError as error:
         reason = "is no longer as crowdlab wrote it. Restore it, or take it out of the export."
@@ -105,6 +118,7 @@ def _read_export(folder: Path, reading: dict[str, Any]) -> Parcel:
         next((path for name in STUDY_FILES if (path := folder / name).exists()), None),
         facts.get("exclusion", {}),
         facts.get("preregistration"),
+        names if isinstance(names := facts.get("conditions"), list) else (),
         _ONLY_TWO_SHEETS if responses.suffix == ".xlsx" else "",
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
@@ -12,8 +13,9 @@ from typing import Any
 import pandas as pd
 
 from aggregation import ResponseTable, as_table
-from experiments.analysis.votes import idea_rows, vote_rows
-from experiments.participation.models import REAL, Group, Participant, Pool, Source, Step
+from experiments.analysis.archive import Columns, rulings_of
+from experiments.analysis.votes import has_ballots, idea_rows, vote_rows
+from experiments.participation.models import REAL, Group, Pool, Source, Step
 from experiments.participation.stages.estimating import DETAILS
 from experiments.studies.database import batches
 from experiments.studies.definition import QuestionSpec
@@ -21,8 +23,8 @@ from experiments.studies.design import Design, design_of
 from experiments.studies.models import Study
 from experiments.studies.preregistration import leading_analysis
 
-Columns = dict[str, list[str]]
 ROWS_AT_ONCE = 5000
+PAGE_ROWS = 500
 QUESTION_COLUMNS = (
     "question", "kind", "truth", "text", "study", "scale", "options", "distractors", "positive",
     "trap", "unit", "min", "max",
@@ -59,6 +61,27 @@ class StudyData:
             self._digest.update(json.dumps(part).encode())
             yield part
 
+    def rows_from(self, start: int) -> Iterator[tuple[int, dict[str, str]]]:
+        """Rows without their empty cells, each with a `start` that leads back to shortly before it.
+
+        Reading on from there costs the same anywhere in the table.
+        """
+        study = self.study
+        answering = study.participants.filter(source__in=self.sources, changes__gt=0)
+        stored = study.imported_rows.all() if study.imported else answering
+        count = 1 if study.imported else max(1, PAGE_ROWS // max(len(self.questions), 1))
+        keys = stored.order_by("pk").values_list("pk", flat=True)
+        while some := list(keys.filter(pk__gte=start)[:count]):
+            parts = (
+                self._imported(pk=some[0])
+                if study.imported
+                else self._collected(participant__in=some)
+            )
+            for part in parts:
+                for cells in zip(*part.values(), strict=True):
+                    yield some[0], {n: cell for n, cell in zip(part, cells, strict=True) if cell}
+            start = some[-1] + 1
+
     def table(self) -> ResponseTable:
         whole: Columns = {}
         for part in self.parts():
@@ -74,32 +97,36 @@ class StudyData:
         digest = self._digest.copy()
         options = [self.questions, self.analysis.settings().to_dict(), self.analysis.primary]
         digest.update(json.dumps(options, sort_keys=True).encode())
-        if self.design.spec.wiki:
+        if has_ballots(self.study):
             for row in chain(idea_rows(self.study, self.pool), vote_rows(self.study, self.pool)):
                 digest.update(json.dumps(row).encode())
         return digest.hexdigest()
 
-    def _collected(self) -> Iterator[Columns]:
+    @cached_property
+    def _groups(self) -> dict[int | None, str]:
+        return dict(Group.objects.filter(study=self.study).values_list("pk", "label"))
+
+    def _collected(self, **which: Any) -> Iterator[Columns]:
         names = _response_columns(self.design)
         empty = True
-        for rows in batches(self._collected_rows(), ROWS_AT_ONCE):
+        for rows in batches(self._collected_rows(**which), ROWS_AT_ONCE):
             empty = False
             yield {name: [as_text(row.get(name)) for row in rows] for name in names}
         if empty:
             yield {name: [] for name in names}
 
-    def _collected_rows(self) -> Iterator[dict[str, Any]]:
+    def _collected_rows(self, **which: Any) -> Iterator[dict[str, Any]]:
         """Each person's steps on one question, merged into one row."""
         steps = Step.objects.filter(
             participant__study=self.study,
             participant__source__in=self.sources,
             state=Step.State.ANSWERED,
             question__isnull=False,
+            **which,
         ).order_by("participant_id", "sequence")
         person = ("participant__label", "participant__source", "participant__excluded")
         own = ("question_id", "group_id", "condition", "cells")
         found = steps.values_list(*person, *own).iterator(ROWS_AT_ONCE)
-        groups = dict(Group.objects.filter(study=self.study).values_list("pk", "label"))
         for (label, source, excluded), own_steps in groupby(found, itemgetter(0, 1, 2)):
             rows: dict[int, dict[str, Any]] = {}
             for *_, question_id, group, condition, cells in own_steps:
@@ -107,7 +134,7 @@ class StudyData:
                     rows[question_id] |= {k: v for k, v in cells.items() if k not in DETAILS}
                 else:
                     rows[question_id] = {
-                        "group": groups.get(group),
+                        "group": self._groups.get(group),
                         "condition": condition,
                         **cells,
                     }
@@ -115,11 +142,10 @@ class StudyData:
             for question_id, cells in rows.items():
                 yield {"question": self.design.questions[question_id].id, **who, **cells}
 
-    def _imported(self) -> Iterator[Columns]:
-        ruled = Participant.objects.filter(study=self.study).exclude(ruling="")
-        rulings = dict(ruled.values_list("label", "excluded"))
-        stored = self.study.imported_rows.order_by("pk").values_list("columns", flat=True)
-        for part in stored.iterator(4):
+    def _imported(self, **which: Any) -> Iterator[Columns]:
+        rulings = rulings_of(self.study)
+        stored = self.study.imported_rows.filter(**which).order_by("pk")
+        for part in stored.values_list("columns", flat=True).iterator(4):
             if rulings:
                 as_imported = part.get("excluded") or [""] * len(part["participant"])
                 part["excluded"] = list(map(rulings.get, part["participant"], as_imported))

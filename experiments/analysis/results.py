@@ -65,9 +65,16 @@ def output_of(run: Run) -> Output:
 
 def table_rows(run: Run, table: str) -> Iterator[list[Any]]:
     """A stored table's header, then its rows."""
-    parts = TablePart.objects.filter(output__run=run, output__attempt=run.attempts, table=table)
-    for rows in parts.order_by("pk").values_list("rows", flat=True).iterator(4):
+    for rows in _parts(run, table).iterator(4):
         yield from rows
+
+
+def result_rows_from(run: Run, start: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The results from a stored part onwards, each row with the number of its part."""
+    header = next(table_rows(run, "results"))
+    for number, rows in enumerate(_parts(run, "results")[start:].iterator(1), start):
+        for row in rows if number else rows[1:]:
+            yield number, dict(zip(header, row, strict=True))
 
 
 def table_frame(run: Run, table: str = "results") -> pd.DataFrame:
@@ -87,6 +94,11 @@ def prune_outputs(study: Study, job: str) -> None:
     ended = Output.objects.filter(run__study=study, run__job=job).exclude(run__state__in=Run.ACTIVE)
     for key in ended.exclude(run__in=list(latest), attempt=F("run__attempts")).values_list("pk"):
         delete_in_batches(Output.objects.filter(pk=key[0]))
+
+
+def _parts(run: Run, table: str) -> QuerySet[Any, Any]:
+    parts = TablePart.objects.filter(output__run=run, output__attempt=run.attempts, table=table)
+    return parts.order_by("pk").values_list("rows", flat=True)
 
 
 def _plain_rows(frame: pd.DataFrame) -> Iterator[list[Any]]:

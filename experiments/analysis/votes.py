@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from experiments.analysis.archive import archived_rows, rulings_of
 from experiments.participation.balance import SOURCES
 from experiments.participation.models import Pool, Step
 from experiments.participation.stages.compare import SIDES, Compare
+from experiments.studies.design import design_of
 from experiments.studies.models import Study
 
 IDEA_COLUMNS = {
@@ -28,10 +30,18 @@ VOTE_COLUMNS = {
     "loser": "The other idea; empty if the participant could not decide.",
     "excluded": "Why this participant is left out of the ranking, if so.",
 }
+_KEYS = {"step", "idea", "left", "right", "winner", "loser"}
+
+
+def has_ballots(study: Study) -> bool:
+    if study.imported:
+        return study.archived_rows.filter(table="votes").exists()
+    return design_of(study).spec.wiki is not None
 
 
 def idea_rows(study: Study, pool: Pool) -> Iterator[list[Any]]:
     yield list(IDEA_COLUMNS)
+    yield from (_as_collected(row, IDEA_COLUMNS) for row in archived_rows(study, "ideas"))
     ideas = study.ideas.filter(pool=pool).order_by("pk")
     for key, text, suggested, author, state, created in ideas.values_list(
         "pk", "text", "suggested", "author__label", "state", "created_at"
@@ -42,6 +52,10 @@ def idea_rows(study: Study, pool: Pool) -> Iterator[list[Any]]:
 
 def vote_rows(study: Study, pool: Pool) -> Iterator[list[Any]]:
     yield list(VOTE_COLUMNS)
+    rulings = rulings_of(study) if study.imported else {}
+    for row in archived_rows(study, "votes"):
+        row["excluded"] = rulings.get(row["participant"], row["excluded"])
+        yield _as_collected(row, VOTE_COLUMNS)
     votes = Step.objects.filter(
         participant__study=study,
         participant__source__in=SOURCES[pool],
@@ -53,3 +67,9 @@ def vote_rows(study: Study, pool: Pool) -> Iterator[list[Any]]:
         left, right = (shown[side]["idea"] for side in SIDES)
         outcome = {"left": (left, right), "right": (right, left)}.get(choice, (None, None))
         yield [key, label, left, right, *outcome, excluded]
+
+
+def _as_collected(row: dict[str, str], columns: Iterable[str]) -> list[Any]:
+    """An imported row, with its keys as numbers again: the ranking goes by their order."""
+    keys = {name: int(row[name]) if row[name].isdecimal() else None for name in _KEYS & row.keys()}
+    return [keys.get(name, row[name]) for name in columns]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -20,17 +19,16 @@ from rest_framework.views import APIView
 from aggregation import as_table
 from aggregation.crowd import KINDS
 from experiments.analysis.export import FORMATS, export_archive
-from experiments.analysis.export.tables import rows_of
 from experiments.analysis.importing import import_answers
 from experiments.analysis.models import Run
 from experiments.analysis.parcels import Parcel
 from experiments.analysis.responses import StudyData
-from experiments.analysis.results import table_rows
+from experiments.analysis.results import result_rows_from
 from experiments.analysis.runs import request_analysis
 from experiments.analysis.status import analysis_status
 from experiments.analysis.uploads import uploaded_parcel
 from experiments.api.access import author, study_for, team_for
-from experiments.api.paging import PageQuery, checked, page_of, paged
+from experiments.api.paging import KeyedPageQuery, PageQuery, checked, page_of, paged, paged_by_key
 from experiments.api.parsing import BoundedJSONParser
 from experiments.api.studies import StudySummary, TeamQuery
 from experiments.studies.database import snapshot
@@ -111,7 +109,7 @@ class Imports(APIView):
 
 class Responses(APIView):
     @extend_schema(
-        parameters=[PageQuery],
+        parameters=[KeyedPageQuery],
         responses=page_of("ResponsePage", serializers.DictField(child=serializers.CharField())),
     )
     def get(self, request: Request, slug: str) -> Response:
@@ -121,11 +119,7 @@ class Responses(APIView):
         """
         study = study_for(request, slug)
         with snapshot():
-            rows = rows_of(StudyData(study).parts())
-            header = next(rows)
-            return paged(
-                request, rows, lambda row: {n: c for n, c in zip(header, row, strict=True) if c}
-            )
+            return paged_by_key(request, StudyData(study).rows_from)
 
 
 class Analyses(APIView):
@@ -157,7 +151,7 @@ class OneAnalysis(APIView):
 
 class Results(APIView):
     @extend_schema(
-        parameters=[PageQuery],
+        parameters=[KeyedPageQuery],
         responses=page_of(
             "ResultPage",
             serializers.DictField(),
@@ -171,9 +165,9 @@ class Results(APIView):
         study = study_for(request, slug)
         with snapshot():
             status = analysis_status(Study.objects.get(pk=study.pk))
-            return paged(
+            return paged_by_key(
                 request,
-                _result_rows(status.latest),
+                lambda start: result_rows_from(status.latest, start) if status.latest else (),
                 analysis=AnalysisRun(status.latest).data if status.latest else None,
                 current=bool(status.latest and not (status.due or status.active or status.failed)),
                 error=status.failed.error if status.failed else None,
@@ -205,9 +199,3 @@ def _parcel(given: dict[str, Any], *, files: bool) -> AbstractContextManager[Par
 
 def _analyses(study: Study) -> Any:
     return study.runs.filter(job=Run.Job.ANALYSE).defer("request", "outcome").order_by("-pk")
-
-
-def _result_rows(run: Run | None) -> Iterator[dict[str, Any]]:
-    if run:
-        header = next(rows := table_rows(run, "results"))
-        yield from (dict(zip(header, row, strict=True)) for row in rows)

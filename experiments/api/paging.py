@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -53,3 +54,28 @@ def paged(
     return Response(
         {"results": results, "next": following if len(found) > len(results) else None, **more}
     )
+
+
+class KeyedPageQuery(PageQuery):
+    start = serializers.IntegerField(
+        min_value=0, max_value=2**62, default=0, help_text="Where `offset` counts from; see `next`."
+    )
+
+
+def paged_by_key(
+    request: Request, rows_from: Callable[[int], Iterable[tuple[int, Any]]], **more: Any
+) -> Response:
+    """A page of a long table. The next one's address names a key, so it need not read this one."""
+    query = checked(KeyedPageQuery, request.query_params)
+    placed = (
+        (key, place, row)
+        for key, rows in groupby(rows_from(query["start"]), itemgetter(0))
+        for place, (_, row) in enumerate(rows)
+    )
+    found = list(islice(placed, query["offset"], query["offset"] + query["limit"] + 1))
+    following = None
+    if len(found) > query["limit"]:
+        key, place, _ = found.pop()
+        following = replace_query_param(request.build_absolute_uri(), "start", key)
+        following = replace_query_param(following, "offset", place)
+    return Response({"results": [row for *_, row in found], "next": following, **more})

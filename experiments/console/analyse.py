@@ -3,7 +3,6 @@ import click
 from experiments.analysis.results import table_frame, table_rows
 from experiments.analysis.runs import analyse_now
 from experiments.console.output import FORMATS, print_frame, print_notes, progress
-from experiments.studies.design import design_of
 from experiments.studies.services import find_study
 
 
@@ -18,6 +17,5 @@ def command(slug: str, format: str) -> None:
         print_notes(["These answers are simulated."])
     if run.provisional:
         print_notes(["The study is still open, so p-values are provisional."])
-    spec = design_of(study).spec
-    ranked = spec.wiki and not spec.questions and any(table_rows(run, "ranking"))
+    ranked = not study.questions.exists() and any(table_rows(run, "ranking"))
     print_frame(table_frame(run, "ranking" if ranked else "results"), format)

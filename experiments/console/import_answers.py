@@ -29,4 +29,6 @@ def command(slug: str, responses: Path, title: str, team: str | None, **reading:
             team=first_team(team), slug=slug, parcel=parcel, title=title, by=COMMAND_LINE
         )
     size = f"{len(parcel.table.responses):,} answers to {len(parcel.table.questions):,} questions"
+    if parcel.votes:
+        size += f" and {parcel.votes.total():,} votes"
     options.say(f"Imported {size} as {slug}." if new else f"{slug} holds these {size} already.")

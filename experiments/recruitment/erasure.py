@@ -5,7 +5,7 @@ from __future__ import annotations
 from django.db import transaction
 from django.db.models import F
 
-from experiments.analysis.importing import remove_imported_rows
+from experiments.analysis.archive import erase_imported
 from experiments.participation.exclusion import set_excluded
 from experiments.participation.forgetting import forget_contributions
 from experiments.participation.models import Participant, Source, Step
@@ -43,7 +43,7 @@ def _erase_answers(participant: Participant) -> None:
         row.update(ruling=Participant.Ruling.EXCLUDE, changes=F("changes") + 1, **counts)
         Identity.objects.filter(participant=participant).update(name="", details={})
     forget_contributions(participant)
-    remove_imported_rows(study, participant.label)
+    erase_imported(study, participant.label)
     named = study.changes.filter(topic__in=("exclusion", "pay"))
     for ending in (":", "."):
         named.filter(text__contains=f" {participant.label}{ending}").delete()

@@ -117,6 +117,7 @@ def _analysis_facts(data: StudyData, run: Run | None) -> dict[str, Any]:
         "input_hash": run.input_hash if run else None,
         "version": run.version if run else None,
         "primary": data.analysis.primary,
+        "conditions": [condition.name for condition in data.design.spec.conditions],
         "exclusion": data.design.spec.exclusion.given(),
         "preregistration": check
         and {

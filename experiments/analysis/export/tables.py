@@ -11,10 +11,12 @@ from typing import Any
 from django.db.models import QuerySet
 
 from aggregation.result import COLUMNS as RESULT_COLUMNS
+from experiments.analysis.archive import Columns
 from experiments.analysis.design_tables import design_tables
 from experiments.analysis.models import Run, TablePart
-from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE, Columns, StudyData
+from experiments.analysis.responses import QUESTION_COLUMNS, ROWS_AT_ONCE, StudyData
 from experiments.analysis.results import table_rows
+from experiments.analysis.votes import has_ballots, idea_rows, vote_rows
 from experiments.participation.models import Step
 from experiments.participation.stages.questionnaires import Questionnaire, Screening
 
@@ -53,6 +55,9 @@ def tables_of(data: StudyData, run: Run | None) -> list[Table]:
     else:
         found |= {"steps": _steps(data), "questionnaires": _questionnaires(data)}
         found |= design_tables(data)
+    if has_ballots(data.study):
+        found["votes"] = vote_rows(data.study, data.pool)
+        found["ideas"] = idea_rows(data.study, data.pool)
     return [Table(name, next(rows := iter(lines)), rows) for name, lines in found.items()]
 
 

@@ -10,9 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 
-from aggregation import InputError, ResponseTable
+from aggregation import InputError
 from aggregation.crowd import KINDS
 from experiments.analysis.importing import confirm_import, stage_import
+from experiments.analysis.parcels import Parcel
 from experiments.analysis.uploads import uploaded_parcel
 from experiments.studies.hiding import delete_study
 from experiments.studies.models import Role, Study
@@ -70,7 +71,7 @@ def upload(request: HttpRequest) -> HttpResponse:
                 "staged": staged,
                 "heading": title,
                 "notes": parcel.notes,
-                **_understood(parcel.table),
+                **_understood(parcel),
             }
             return render(request, "workbench/sharing/import_preview.html", context)
     context = {"form": form, "heading": "Import answers", "action": "See how it is understood"}
@@ -93,13 +94,15 @@ def decide(request: HttpRequest, key: int) -> HttpResponse:
     return redirect("results", staged.slug)
 
 
-def _understood(table: ResponseTable) -> dict[str, Any]:
+def _understood(parcel: Parcel) -> dict[str, Any]:
+    table = parcel.table
     first = table.responses.head(ROWS_SHOWN).astype(object)
     questions = table.questions.head(5 * ROWS_SHOWN).astype(object)
     return {
         "counts": {
             "Answers": len(table.responses),
-            "Participants": table.responses["participant"].nunique(),
+            **({"Votes": parcel.votes.total()} if parcel.votes else {}),
+            "Participants": len({*table.responses["participant"].unique(), *parcel.votes}),
             **{
                 f"{k.capitalize()} questions": n
                 for k, n in table.questions["kind"].value_counts().items()

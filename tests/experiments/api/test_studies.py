@@ -4,7 +4,8 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from experiments.analysis.runs import carry_out
+from experiments.analysis.results import table_frame
+from experiments.analysis.runs import analyse_now, carry_out
 from experiments.studies.models import Study
 from tests.support.studies import CHOICE, NUMBER, crowd, make_study
 
@@ -42,6 +43,29 @@ def test_responses_come_in_pages_and_results_say_whether_they_are_current(api):
     assert api.get("studies/study/results/").json()["results"][0]["estimate"] == 3
     archive = b"".join(api.get("studies/study/export/").streaming_content)
     assert "responses.csv" in zipfile.ZipFile(io.BytesIO(archive)).namelist()
+
+
+@pytest.mark.parametrize("limit", [1, 3, 4, 100])
+def test_pages_join_up_across_the_stored_parts(api, monkeypatch, limit):
+    def followed(address):
+        rows = []
+        while address:
+            page = api.get(address).json()
+            assert len(page["results"]) == limit or page["next"] is None
+            rows, address = rows + page["results"], page["next"]
+        return rows
+
+    for name in ("responses.PAGE_ROWS", "importing.ROWS_AT_ONCE", "results.ROWS_A_PART"):
+        monkeypatch.setattr(f"experiments.analysis.{name}", 2)
+    study = make_study(analysis={"methods": ["mean", "median", "mode", "trimmed_mean"]})
+    crowd(study, range(1, 8))
+    collected = followed(f"studies/study/responses/?limit={limit}")
+    api.post("imports/", {"slug": "old", "responses": collected})
+    for rows in (collected, followed(f"studies/old/responses/?limit={limit}")):
+        assert [float(row["answer"]) for row in rows] == [*range(1, 8)]
+    assert followed(f"studies/study/responses/?limit={limit}&offset=3") == collected[3:]
+    stored = table_frame(analyse_now(study=study))["method"].tolist()
+    assert [row["method"] for row in followed(f"studies/study/results/?limit={limit}")] == stored
 
 
 def test_responses_go_in_as_rows_or_as_a_file_and_twice_is_once(api):
