@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from aggregation.estimates import Progress, ignore_progress
 from experiments.analysis.charts import picture
 from experiments.analysis.deviations import check_plan
-from experiments.analysis.models import Chart, Run
-from experiments.analysis.results import output_of
+from experiments.analysis.models import Chart, Output, Run
+from experiments.analysis.results import done_runs, output_of
 from experiments.studies.database import snapshot
 from experiments.studies.design import design_of
 
@@ -39,3 +41,21 @@ def report_file(run: Run, progress: Progress = ignore_progress) -> str:
         return render_to_string(
             "analysis/report.html", context | embedded(report, progress=progress, svg=svg)
         )
+
+
+class _Outdated(Exception):
+    pass
+
+
+def draw_report(run_id: int) -> None:
+    """Draw the plots of a full analysis's report, so that its download need not."""
+    run = Run.objects.filter(pk=run_id, job=Run.Job.ANALYSE, thorough=True).first()
+    if run is None:
+        return
+
+    def unless_outdated(activity: str, share: float) -> None:
+        if done_runs(run.study).first() != run:
+            raise _Outdated
+
+    with suppress(_Outdated, Output.DoesNotExist):
+        report_file(run, unless_outdated)

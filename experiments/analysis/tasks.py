@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from experiments.analysis import charts, fanning_out, runs, schedule
+from experiments.analysis import charts, fanning_out, report_file, runs, schedule
 from experiments.analysis.queues import HEAVY, QUICK
 
 HELPERS = 7
@@ -30,3 +30,4 @@ def help_with(run_id: int) -> None:
 @shared_task(queue=HEAVY)
 def draw_charts(run_id: int) -> None:
     charts.draw_first_page(run_id)
+    report_file.draw_report(run_id)

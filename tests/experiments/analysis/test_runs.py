@@ -7,6 +7,7 @@ from aggregation import InputError
 from experiments.analysis import jobs, leases, runs, schedule
 from experiments.analysis.charts import draw_first_page
 from experiments.analysis.models import Chart, Output, Run, Schedule
+from experiments.analysis.report_file import draw_report
 from experiments.analysis.results import latest_run, output_of, table_frame
 from experiments.analysis.status import analysis_status
 from experiments.participation.enrolment import enrol_trial
@@ -164,6 +165,18 @@ def test_old_output_is_pruned_and_the_first_page_is_drawn_ahead():
     assert (study.runs.count(), Output.objects.count()) == (5, 3)
     draw_first_page(run.pk)
     assert all(b"<svg" in bytes(chart.svg) for chart in Chart.objects.filter(output=output_of(run)))
+
+
+def test_a_worker_draws_the_report_unless_a_newer_run_has_ended():
+    study = make_study(**QUICK)
+    made = []
+    for value in (1, 2):
+        crowd(study, [value])
+        made.append(runs.analyse_now(study=study))
+    for run in made:
+        draw_report(run.pk)
+    drawn = [{bool(chart.svg) for chart in output_of(run).charts.all()} for run in made]
+    assert drawn == [{False}, {True}]
 
 
 def test_the_status_knows_whether_a_worker_runs(work):
