@@ -59,7 +59,7 @@ class Cards:
         panel, leading, name = self.panel, self.leading, self.panel.names[code]
         n, estimate = int(panel.crowd.counts[code]), leading.estimates[code]
         unit = f" {asked['unit']}" if asked["unit"] and panel.kind == "number" else ""
-        truth = self.writer.truth(code)
+        truth, private = self.writer.truth(code), self._private(code)
         specs = self.charts.of(code, asked["unit"]) if n else {}
         specs["history"] = self.history.question_chart(name, estimate, self.writer, code)
         charts = gallery.add(f"q{asked['place'] + 1}", specs)
@@ -81,7 +81,7 @@ class Cards:
             "answer": leading.answers[code] + when(estimate is not None, unit),
             "uncertainty": self._uncertainty(code),
             "reason": self.reasons.get(code, ""),
-            "private_answer": self._private(code),
+            "private_answer": private and private + unit,
             "plain_name": self.plain_name,
             "plain_estimate": self.plain.estimates[code],
             "plain_answer": self.plain.answers[code] + when(n, unit),

@@ -11,7 +11,7 @@ from experiments.console import options
 from experiments.console.serving import check_port, login_lines, run_site
 from experiments.participation.simulation import simulate_participants, task_for
 from experiments.studies.definition import StudySpec, validate
-from experiments.studies.examples import examples
+from experiments.studies.examples import ONE_FOR_EACH_PROTOCOL, examples
 from experiments.studies.files import read_path
 from experiments.studies.models import Study
 from experiments.studies.services import close_study, create_study, open_study
@@ -19,7 +19,6 @@ from experiments.studies.teams import first_team
 
 HOST = "127.0.0.1"
 BY = "the demo"
-ONE_FOR_EACH_PROTOCOL = ("private", "resistant", "surprisingly-popular", "combined")
 INVITATION = "demo-take-part"
 PEOPLE = 80
 STARTING_ANSWERS = 15

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from django.conf import settings
 
+ONE_FOR_EACH_PROTOCOL = ("private", "resistant", "surprisingly-popular", "combined")
+_SIMPLEST = (*ONE_FOR_EACH_PROTOCOL, "classroom", "panel")
+
 
 @dataclass(frozen=True)
 class Example:
@@ -20,8 +23,9 @@ class Example:
 
 @cache
 def examples() -> dict[str, Example]:
+    """By their files' names, the simplest first."""
     found = {}
     for path in sorted(settings.EXAMPLES.glob("*.yaml")):
         name, _, purpose = path.read_text("utf-8").partition("\n")[0].lstrip("# ").partition(": ")
         found[path.stem] = Example(path, name, purpose)
-    return found
+    return {key: found[key] for key in (*_SIMPLEST, *found)}

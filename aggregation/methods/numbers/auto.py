@@ -96,9 +96,9 @@ def _from_subgroup(subgroup: Crowd, context: Context, p_value: Floats) -> Estima
     columns = {name: values for name, values in subgroup.columns.items() if name != "predicted"}
     found = pool(replace(subgroup, columns=columns), context, subgroup.answer, FIRST_LEEWAY)
     found.note = (
-        "Only the first answers of the "
+        "Kept only the first answers of the "
         + worded(found.n, str)
-        + " people who best resisted the cue count: they stand apart from the rest, whichever way "
+        + " people who best resisted the cue: they stand apart from the rest, whichever way "
         + worded(p_value, "resistance is measured (p = {:.2g}). ".format)
         + found.notes()
     )

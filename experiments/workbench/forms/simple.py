@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.utils.html import format_html
 
 from aggregation.errors import InputError
 from aggregation.simulation import Traits
@@ -49,14 +50,18 @@ class TeamChoiceForm(Form):
         )
 
 
+def _template_label(name: str, purpose: str) -> str:
+    return format_html("<span><b>{}:</b> {}</span>", name, purpose)
+
+
 class NewStudyForm(TeamChoiceForm):
     title = forms.CharField(max_length=300, help_text="Participants see it on every page.")
     template = forms.ChoiceField(
         label="Start from",
         widget=forms.RadioSelect,
         choices=lambda: [
-            *((key, f"{example.name}: {example.purpose}") for key, example in examples().items()),
-            ("blank", "Nothing: an empty study."),
+            *((key, _template_label(e.name, e.purpose)) for key, e in examples().items()),
+            ("blank", _template_label("Nothing", "An empty study.")),
         ],
     )
     time_zone = forms.ChoiceField(

@@ -25,7 +25,7 @@ from experiments.workbench.forms.fields import Lines
 from experiments.workbench.forms.simple import Form
 from experiments.workbench.responses import download
 
-_OUTCOMES = ("completed", "declined", "screened_out", "failed_attention", "unmatched")
+_OUTCOMES = ("completed", "declined", "screened_out", "failed_attention")
 
 
 class InvitationForm(Form):
@@ -51,6 +51,7 @@ def recruitment(request: Visit, study: Study) -> HttpResponse:
         made = invite_people(study=study, names=wanted["names"], unnamed=wanted["unnamed"] or 0)
         messages.success(request, f"New invitations: {made}.")
         return redirect("recruitment", study.slug)
+    outcomes = [*_OUTCOMES, "unmatched"] if design_of(study).spec.groups else _OUTCOMES
     known = set(study.team.studies.values_list("slug", flat=True))
     return show(
         request,
@@ -58,7 +59,7 @@ def recruitment(request: Visit, study: Study) -> HttpResponse:
         "recruiting/recruitment",
         form=form,
         panel=PANELS.get(settings.panel),
-        exits=[exit_for(outcome, settings, "ID", "one of their own") for outcome in _OUTCOMES],
+        exits=[exit_for(outcome, settings, "ID", "one of their own") for outcome in outcomes],
         invitations=study.identities.aggregate(made=Count("invitation"), used=Count("participant")),
         unknown=[slug for slug in settings.exclude_studies if slug not in known],
     )
