@@ -105,7 +105,7 @@ def million(runner: Runner) -> Iterator[Line]:
     for text in (True, False):
         table, ids = {"answers": MILLION, "text": text}, "text" if text else "integers"
         if runner.wanted("majority"):
-            ours, theirs = runner.ours("majority", **table), runner.theirs("majority", 3, **table)
+            ours, theirs = (run("majority", 15, **table) for run in (runner.ours, runner.theirs))
             yield versus(f"majority, {ids}", ours, theirs), speed_up(ours, theirs) >= 3
         methods = runner.wanted("dawid_skene", "auto")
         theirs = runner.theirs("dawid_skene", **table) if methods else {}
