@@ -10,6 +10,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 import numpy as np
 import pandas as pd
+from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Sum
 
@@ -27,6 +28,8 @@ from experiments.studies.models import Study
 from experiments.studies.services import locked
 
 PEOPLE_A_PAYOUT = 1000
+_ABOUT_A_PAYEE = ("study", "label", "state", "attention_failed", "ruling")
+_REMEMBERED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -66,10 +69,10 @@ def propose(study: Study) -> Proposal:
         finished = study.participants.filter(source=Source.PERSON, state=Participant.State.FINISHED)
         people = [
             person
-            for person in finished.select_related("identity").order_by("pk")
+            for person in finished.only(*_ABOUT_A_PAYEE).order_by("pk")
             if outcome_of(person, spec.recruitment) == COMPLETED
         ]
-        scores = _scores(data, bonus, [person.label for person in people])
+        scores = _remembered_scores(data, bonus, [person.label for person in people])
         decided = set(study.payments.exclude(payout=None).values_list("participant", flat=True))
         withheld = set(study.payments.filter(payout=None).values_list("participant", flat=True))
         approved = study.payments.aggregate(total=Sum("amount", default=0))["total"]
@@ -148,7 +151,15 @@ def bulk_rows(payout: Payout) -> Iterator[tuple[str, str]]:
             yield payee(payment.participant), f"{payment.amount:.2f}"
 
 
-def _scores(data: StudyData, bonus: Bonus, labels: list[str]) -> dict[str, float]:
+def _remembered_scores(data: StudyData, bonus: Bonus, labels: list[str]) -> dict[str, float]:
+    """Finished people's answers never change, so a review need not read them for every page."""
+    basis = repr((data.study.pk, bonus, data.design.questions, labels))
+    key = f"scores:{hashlib.sha256(basis.encode()).hexdigest()}"
+    scores = cache.get_or_set(key, lambda: _scores(data, bonus, labels), _REMEMBERED_SECONDS)
+    return dict(zip(labels, scores or (), strict=True))
+
+
+def _scores(data: StudyData, bonus: Bonus, labels: list[str]) -> list[float]:
     """Each person's mean score over the questions that they were asked and that can be scored."""
     serum = bonus.rule == "truth_serum"
     scored = {
@@ -176,4 +187,4 @@ def _scores(data: StudyData, bonus: Bonus, labels: list[str]) -> dict[str, float
         means = by_person.sum() / pd.Series(
             Counter(who for who, q in asked if q in scored), dtype=float
         )
-    return means.reindex(labels).fillna(0).clip(0, 1).to_dict()
+    return means.reindex(labels).fillna(0).clip(0, 1).tolist()

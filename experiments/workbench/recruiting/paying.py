@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 
 from django.contrib import messages
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, Sum, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -35,6 +35,8 @@ def bonuses(request: Visit, study: Study) -> HttpResponse:
             messages.error(request, str(error))
         return redirect("bonuses", study.slug)
     proposal = pay.propose(study)
+    page = paged(request, proposal.lines)
+    prefetch_related_objects([line.participant for line in page], "identity")
     paid = Count("payments", filter=Q(payments__amount__gt=0))
     withheld = study.payments.filter(payout=None, participant__isnull=False)
     return show(
@@ -42,7 +44,7 @@ def bonuses(request: Visit, study: Study) -> HttpResponse:
         study,
         "recruiting/bonuses",
         proposal=proposal,
-        page=paged(request, proposal.lines),
+        page=page,
         most=pay.PEOPLE_A_PAYOUT,
         terms=bonus_terms(design_of(study)),
         withheld=withheld.select_related("participant"),

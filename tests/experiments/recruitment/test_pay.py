@@ -118,3 +118,13 @@ def test_missing_truths_stop_an_approval_and_the_withheld_keep_their_part_of_the
     pay.approve(study=study, digest=pay.propose(study).digest, by="Ada", without_truths=True)
     pay.set_withheld(participant=people[0], withheld=False, by="Ada")
     assert (amounts(study), pay.propose(study).approved) == (["0.50"], 1)
+
+
+def test_remembered_scores_follow_truths_and_newcomers():
+    study = make_study(KNOWN[0], bonus=BONUS)
+    crowd(study, [100, 500])
+    assert amounts(study) == amounts(study) == ["1.00", "0.00"]
+    set_truths(study=study, truths={NUMBER["id"]: "500"}, by="Ada")
+    assert amounts(study) == ["0.00", "1.00"]
+    crowd(study, [500])
+    assert amounts(study) == ["0.00", "1.00", "1.00"]

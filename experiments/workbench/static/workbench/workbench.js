@@ -47,11 +47,13 @@ each("[data-live]", (region) => {
       region.innerHTML = fresh.innerHTML;
     }
   };
-  const again = () =>
+  // A large study's figures take long to count, and participants share that server.
+  const again = (took = 0) =>
     setTimeout(async () => {
+      const started = performance.now();
       const reached = await refresh().then(() => true, () => false);
       region.classList.toggle("offline", !reached);
-      again();
-    }, 2500);
+      again(reached ? performance.now() - started : 0);
+    }, Math.max(2500, 10 * took));
   again();
 });
