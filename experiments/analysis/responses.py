@@ -62,16 +62,13 @@ class StudyData:
             yield part
 
     def rows_from(self, start: int) -> Iterator[tuple[int, dict[str, str]]]:
-        """Rows without their empty cells, each with a `start` that leads back to shortly before it.
-
-        Reading on from there costs the same anywhere in the table.
-        """
+        """Rows without their empty cells, each with a `start` that leads back to just before it."""
         study = self.study
         answering = study.participants.filter(source__in=self.sources, changes__gt=0)
         stored = study.imported_rows.all() if study.imported else answering
         count = 1 if study.imported else max(1, PAGE_ROWS // max(len(self.questions), 1))
-        keys = stored.order_by("pk").values_list("pk", flat=True)
-        while some := list(keys.filter(pk__gte=start)[:count]):
+        keys = stored.filter(pk__gte=start).order_by("pk").values_list("pk", flat=True)
+        for some in batches(list(keys), count):
             parts = (
                 self._imported(pk=some[0])
                 if study.imported
@@ -80,7 +77,6 @@ class StudyData:
             for part in parts:
                 for cells in zip(*part.values(), strict=True):
                     yield some[0], {n: cell for n, cell in zip(part, cells, strict=True) if cell}
-            start = some[-1] + 1
 
     def table(self) -> ResponseTable:
         whole: Columns = {}
@@ -117,13 +113,9 @@ class StudyData:
 
     def _collected_rows(self, **which: Any) -> Iterator[dict[str, Any]]:
         """Each person's steps on one question, merged into one row."""
-        steps = Step.objects.filter(
-            participant__study=self.study,
-            participant__source__in=self.sources,
-            state=Step.State.ANSWERED,
-            question__isnull=False,
-            **which,
-        ).order_by("participant_id", "sequence")
+        whose = which or {"participant__study": self.study, "participant__source__in": self.sources}
+        steps = Step.objects.filter(state=Step.State.ANSWERED, question__isnull=False, **whose)
+        steps = steps.order_by("participant_id", "sequence")
         person = ("participant__label", "participant__source", "participant__excluded")
         own = ("question_id", "group_id", "condition", "cells")
         found = steps.values_list(*person, *own).iterator(ROWS_AT_ONCE)
