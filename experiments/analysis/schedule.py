@@ -23,6 +23,8 @@ IDLE_CHECK = timedelta(seconds=5)
 SETTLING = timedelta(seconds=60)
 HEARTBEAT = timedelta(seconds=5)
 SILENCE = timedelta(seconds=30)
+# From this many questions, the slow methods can take a minute.
+MANY = 20
 
 
 def sweep() -> list[int]:
@@ -48,14 +50,14 @@ def sweep() -> list[int]:
 
 
 def is_heavy(run_id: int) -> bool:
-    """Whether a run may take long: it learns, or its study is large."""
-    if (
-        run := Run.objects.filter(pk=run_id).select_related("study").only("job", "study").first()
-    ) is None:
+    """Whether a run may take long: its study is large, or there is enough for it to learn from."""
+    runs = Run.objects.select_related("study").only("job", "thorough", "study")
+    if (run := runs.filter(pk=run_id).first()) is None:
         return False
     pages = run.study.participants.aggregate(pages=Sum("pages", default=0))["pages"]
     imported = run.study.imported_rows.count() * ROWS_AT_ONCE
-    return run.job == Run.Job.FIT or pages + imported >= LARGE
+    learns = run.job == Run.Job.FIT or (run.thorough and run.study.questions.count() >= MANY)
+    return learns or pages + imported >= LARGE
 
 
 def worker_is_alive() -> bool:

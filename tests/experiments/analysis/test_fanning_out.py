@@ -43,10 +43,14 @@ def test_a_shared_analysis_gives_the_result_of_one_worker(monkeypatch, helper):
     assert not Share.objects.exists()
 
 
-def test_only_large_studies_and_fits_leave_the_quick_queue(monkeypatch):
+def test_only_large_studies_and_those_that_learn_leave_the_quick_queue(monkeypatch):
     table = as_table(pd.DataFrame({"question": "q", "participant": ["a"], "answer": 1.5}))
     study, _ = import_answers(team=first_team(), slug="s", parcel=Parcel(table), by="")
     analysis, fit = runs.start_run(study), runs.start_run(study, "fit")
     assert [schedule.is_heavy(run.pk) for run in (analysis, fit)] == [False, True]
+    monkeypatch.setattr(schedule, "MANY", 1)
+    assert schedule.is_heavy(analysis.pk)
+    study.runs.update(thorough=False)
+    assert not schedule.is_heavy(analysis.pk)
     monkeypatch.setattr(schedule, "LARGE", 1)
     assert schedule.is_heavy(analysis.pk)
