@@ -145,6 +145,8 @@ class StudyData:
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, int) and abs(value) >= 10**16:
+        value = float(value)  # PostgreSQL's JSON has turned its exponent into noughts.
     return "" if value is None else str(value)
 
 

@@ -72,3 +72,9 @@ def test_a_new_export_leaves_nothing_of_an_earlier_one_and_all_of_the_users_own(
     export_study(study=study, folder=tmp_path)
     export_study(study=study, folder=tmp_path, format="xlsx")
     assert [file.name for file in tmp_path.glob("*.csv")] == ["notes.csv"]
+
+
+def test_a_vast_answer_is_spelt_alike_on_every_database(tmp_path):
+    crowd(study := make_study(), ["12345678901234567890123"])
+    export_study(study=study, folder=tmp_path)
+    assert ",1.2345678901234568e+22," in (tmp_path / "responses.csv").read_text()
