@@ -94,13 +94,16 @@ def _decoded(content: bytes) -> str:
 
 def _compose(text: str) -> yaml.Node | None:
     try:
-        depth = 0
-        # Composing recurses, so the depth is checked first.
+        depth = nodes = 0
+        # Composing recurses and is slow, so the limits are checked first.
         for event in yaml.parse(text, Loader=yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
+            nodes += isinstance(event, yaml.NodeEvent)
             if depth > MOST_DEPTH:
                 raise _refusal(f"The file is nested more than {MOST_DEPTH} levels deep.")
+            if nodes > 2 * MOST_VALUES:  # Keys are nodes too.
+                raise _refusal(f"The file has over {MOST_VALUES:,} values.")
         return yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
