@@ -13,6 +13,7 @@ import os
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from django.utils import timezone
 
 from aggregation.archives import refusing_damage
 from aggregation.errors import InputError
+from crowdlab.startup import checked_executor, describe_database
 from experiments.studies.database import batches, snapshot
 
 FORMAT = 1
@@ -38,16 +40,21 @@ Migration = tuple[str, str]
 _MISSHAPEN = (LookupError, TypeError, ValidationError)
 
 
-def back_up(path: Path) -> int:
-    """Write a backup of one moment, while the site goes on. Gives the number of rows."""
-    if path.exists() and path.stat().st_size and not zipfile.is_zipfile(path):
+def back_up(path: Path) -> dict[str, int]:
+    """Write a backup of one moment, while the site goes on. Gives each table's number of rows."""
+    if not holds_data():
+        raise InputError(
+            f"The database ({describe_database()}) has no studies or accounts, so nothing was "
+            "backed up. Set CROWDLAB_HOME and DATABASE_URL as they are for the site."
+        )
+    if path.exists() and path.stat().st_size and not _is_backup(path):
         raise InputError(f"{path} exists and is not a backup. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
         partial = Path(scratch, "partial")
         partial.touch(mode=0o600)
         with snapshot(), zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            executor = MigrationExecutor(connection)
+            executor = checked_executor()
             applied = _applied(executor)
             tables = _tables(executor.loader.project_state(applied).apps)
             rows = {model._meta.label_lower: _write_table(archive, model) for model in tables}
@@ -62,7 +69,7 @@ def back_up(path: Path) -> int:
         with partial.open("r+b") as written:
             os.fsync(written.fileno())
         partial.replace(path)
-    return sum(rows.values())
+    return rows
 
 
 def check_backup(path: Path) -> list[Migration]:
@@ -103,6 +110,12 @@ def restore(path: Path) -> None:
             _load(path, _create_tables(applied))
     except (*_MISSHAPEN, ValueError, DatabaseError) as error:
         raise InputError(f"{path} could not be restored, so nothing changed: {error}") from error
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(InputError), refusing_damage("", *_MISSHAPEN), zipfile.ZipFile(path) as archive:
+        return "migrations" in json.loads(archive.read(MANIFEST))
+    return False
 
 
 def _applied(executor: MigrationExecutor) -> list[Migration]:

@@ -80,7 +80,7 @@ class Commands(click.Group):
 @contextmanager
 def _site(*, needs_database: bool) -> Iterator[None]:
     from django.core.exceptions import ImproperlyConfigured
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     from crowdlab.startup import prepare_database, start_django
 
@@ -89,7 +89,9 @@ def _site(*, needs_database: bool) -> Iterator[None]:
         if needs_database:
             prepare_database()
         yield
-    except (ImproperlyConfigured, OperationalError) as error:
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
+    except DatabaseError as error:
         raise click.ClickException(f"The database cannot be used: {error}") from error
 
 

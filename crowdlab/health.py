@@ -54,8 +54,9 @@ class SiteFigures(Collector):
         }
         for name, rows in counted.items():
             family = GaugeMetricFamily(f"crowdlab_{name}", f"Stored {name}.", labels=["state"])
-            for state, count in rows.values_list("state").annotate(Count("pk")):
-                family.add_metric([state], count)
+            found = dict(rows.values_list("state").annotate(Count("pk")))
+            for state in rows.model.State.values:
+                family.add_metric([state], found.get(state, 0))
             yield family
         pages = people.aggregate(pages=Sum("pages", default=0))["pages"]
         yield GaugeMetricFamily("crowdlab_pages_answered", "Question pages answered.", pages)

@@ -2,10 +2,11 @@
 
 import json
 import logging
-import os
 import re
 from datetime import UTC, datetime
 from typing import Any
+
+from crowdlab.environment import one_of
 
 # In an address, or where PostgreSQL quotes the key that it refused.
 _SECRET = re.compile(
@@ -15,8 +16,8 @@ _SECRET = re.compile(
 
 def configuration() -> dict[str, Any]:
     """For every process and library: one handler, so that nothing goes round its formatter."""
-    structured = os.environ.get("CROWDLAB_LOG_FORMAT", "").lower() == "json"
-    level = (os.environ.get("CROWDLAB_LOG_LEVEL") or "WARNING").upper()
+    structured = one_of("CROWDLAB_LOG_FORMAT", "plain", "json") == "json"
+    level = one_of("CROWDLAB_LOG_LEVEL", "warning", "debug", "info", "error").upper()
     return {
         "version": 1,
         "disable_existing_loggers": False,

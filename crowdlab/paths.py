@@ -1,10 +1,12 @@
 """Where the program's own files and the user's data are."""
 
 import os
+import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 _PACKAGE = Path(__file__).resolve().parent
 
@@ -33,6 +35,14 @@ def private_file(name: str) -> Path:
     if not path.exists():
         path.touch(mode=0o600)
     return path
+
+
+def stored_secret_key(*, renew: bool = False) -> str:
+    with FileLock(home() / "secret-key.lock"):
+        file = private_file("secret-key")
+        if renew or not file.read_text():
+            file.write_text(secrets.token_urlsafe(50))
+        return file.read_text()
 
 
 def new_backup(occasion: str, ending: str) -> Path:

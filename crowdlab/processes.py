@@ -1,5 +1,6 @@
 """The site's processes. The supervisor runs each as `python -m crowdlab.processes NAME`."""
 
+import ipaddress
 import logging.config
 import os
 import signal
@@ -7,6 +8,8 @@ import subprocess
 import sys
 import threading
 import warnings
+
+from django.conf import settings
 
 from crowdlab import logs
 
@@ -26,9 +29,8 @@ def web(host: str, port: str) -> None:
         address=host,
         port=int(port),
         interface=Interfaces.WSGI,
-        workers=1 if WINDOWS else int(os.environ.get("CROWDLAB_WEB_PROCESSES", 2)),
-        # More threads only fight over the interpreter, and the slowest requests starve.
-        blocking_threads=3,
+        workers=1 if WINDOWS else settings.WEB_PROCESSES,
+        blocking_threads=web_threads(host),
         http=HTTPModes.http1,
         websockets=False,
         respawn_failed_workers=True,
@@ -36,6 +38,15 @@ def web(host: str, port: str) -> None:
         log_level=LogLevels.error,
         log_dictconfig=logs.configuration(),
     ).serve()
+
+
+def web_threads(host: str) -> int:
+    """More than a few only fight over the interpreter, and each needs a database connection.
+
+    But with no proxy in front, a phone that vanishes in mid-request keeps its thread for good.
+    """
+    in_a_room = not (ipaddress.ip_address(host).is_loopback or settings.BEHIND_PROXY)
+    return 64 if in_a_room and "sqlite" in settings.DATABASES["default"]["ENGINE"] else 3
 
 
 def worker(queue: str) -> None:
@@ -50,7 +61,7 @@ def worker(queue: str) -> None:
     warnings.simplefilter("ignore", CPendingDeprecationWarning)
 
     # The quick queue has two slots, so that the sweep goes on beside a small analysis.
-    slots = int(os.environ.get("CROWDLAB_WORKER_PROCESSES", 1)) if queue == "heavy" else 2
+    slots = settings.WORKER_PROCESSES if queue == "heavy" else 2
     if not WINDOWS:
         # Participants come first.
         niceness = 10 if queue == "heavy" else 4

@@ -1,35 +1,24 @@
 """Settings come from the environment, and are safe when it says nothing."""
 
 import os
-import secrets
 from datetime import timedelta
 from urllib.parse import urlsplit
 
 import environ
-from filelock import FileLock
 
-from crowdlab import logs, paths
+from crowdlab import environment, logs, paths
 
 env = environ.Env()
 HOME = paths.home()
 EXAMPLES = paths.EXAMPLES
 
-
-def _stored_secret_key() -> str:
-    with FileLock(HOME / "secret-key.lock"):
-        file = paths.private_file("secret-key")
-        if not file.read_text():
-            file.write_text(secrets.token_urlsafe(50))
-        return file.read_text()
-
-
 SECRET_KEY_IS_GIVEN = bool(os.environ.get("CROWDLAB_SECRET_KEY"))
-SECRET_KEY = os.environ.get("CROWDLAB_SECRET_KEY") or _stored_secret_key()
+SECRET_KEY = os.environ.get("CROWDLAB_SECRET_KEY") or paths.stored_secret_key()
 DEBUG = env.bool("CROWDLAB_DEBUG", False)
 
 SILENCED_SYSTEM_CHECKS: list[str] = []
 
-PUBLIC_URL = env.str("CROWDLAB_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CROWDLAB_HOSTS", default=[])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
@@ -153,9 +142,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["experiments.api.schema.add_study_schema"],
 }
 
-if env.str("DATABASE_URL", ""):
-    _database = env.db("DATABASE_URL")
-else:
+if (_database := environment.database()) is None:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": paths.private_file("db.sqlite3")}
 if "sqlite" in _database["ENGINE"]:
     # Writers queue for the lock, a commit is on the disk when it returns, and erased means gone.
@@ -168,9 +155,12 @@ else:
     _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600}}
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 # Sites that share a Redis database each need a prefix of their own.
 REDIS_PREFIX = env.str("CROWDLAB_REDIS_PREFIX", "crowdlab:")
 BROKER_FILE = None if REDIS_URL else paths.private_file("broker.sqlite3")
+
+WEB_PROCESSES = environment.count("CROWDLAB_WEB_PROCESSES", 2)
+WORKER_PROCESSES = environment.count("CROWDLAB_WORKER_PROCESSES", 1)
 
 LOGGING = logs.configuration()

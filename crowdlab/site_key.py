@@ -7,10 +7,13 @@ from django.db import connection
 
 from aggregation.errors import InputError
 from crowdlab.models import SiteKey
+from crowdlab.paths import stored_secret_key
 
 
 def agreed_key(*, replace: bool = False) -> str:
     """The key of the first web server on this database. One that is set must be that very key."""
+    if replace and not settings.SECRET_KEY_IS_GIVEN:
+        settings.SECRET_KEY = stored_secret_key(renew=True)
     own = str(settings.SECRET_KEY)
     if connection.vendor == "sqlite":
         return own

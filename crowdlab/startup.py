@@ -13,6 +13,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from aggregation.errors import InputError
 from crowdlab import paths
 
 _MIGRATION_LOCK = 0x63726F7764
@@ -26,11 +27,32 @@ def start_django() -> None:
 def prepare_database() -> None:
     """Create or migrate the database. Commands that start together take turns."""
     with only_one():
-        executor = MigrationExecutor(connection)
+        executor = checked_executor()
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if connection.vendor == "sqlite" and executor.loader.applied_migrations:
                 _copy_embedded_database()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def checked_executor() -> MigrationExecutor:
+    """Knows the database's migrations. Refuses a later version's, whose tables it would miss."""
+    executor = MigrationExecutor(connection)
+    known = executor.loader.disk_migrations
+    replaced = {key for migration in known.values() for key in migration.replaces}
+    if executor.loader.applied_migrations.keys() - known.keys() - replaced:
+        raise InputError(
+            f"The database ({describe_database()}) is from a later version of crowdlab. Upgrade, "
+            "or restore a backup of this version into a new folder or an empty database."
+        )
+    return executor
+
+
+def describe_database() -> str:
+    """Where it is, with no password."""
+    given = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return str(given["NAME"])
+    return f"{given['NAME']} on {given['HOST'] or 'this machine'}"
 
 
 def _copy_embedded_database() -> None:

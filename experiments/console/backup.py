@@ -10,4 +10,8 @@ from experiments.console import options
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Write everything, images and accounts included, to one zip FILE. The site may be running."""
-    options.say(f"Backed up {back_up(file):,} rows to {file}. It holds secrets: keep it private.")
+    rows = back_up(file)
+    size = (
+        f"studies: {rows['studies.study']:,}, participants: {rows['participation.participant']:,}"
+    )
+    options.say(f"Backed up to {file} ({size}). It holds secrets: keep it private.")

@@ -5,10 +5,15 @@ import zipfile
 from contextlib import closing
 
 import pytest
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from aggregation.errors import InputError
 from crowdlab.backups import back_up, check_backup, restore
+from crowdlab.startup import prepare_database
+from experiments.analysis.export import export_archive
 from experiments.participation.models import Step
+from experiments.studies.hiding import delete_study
 from experiments.studies.models import Study
 from tests.support.load import count, load_study, sql, under_load
 from tests.support.site import Site, installation
@@ -110,11 +115,28 @@ def test_a_restore_that_fails_midway_changes_nothing(backup):
         assert sorted(float(step.value) for step in Step.objects.all()) == [1, 2, 3, 4]
 
 
-def test_a_backup_overwrites_no_other_kind_of_file(db, tmp_path):
-    (file := tmp_path / "db.sqlite3").write_text("precious")
-    with pytest.raises(InputError, match="not a backup"):
-        back_up(file)
-    assert file.read_text() == "precious"
+def test_a_backup_overwrites_only_a_backup_and_never_with_an_empty_site(backup):
+    export = export_archive(study=Study.objects.get()).read()
+    for content in (b"precious", export):
+        (file := backup.with_name("other")).write_bytes(content)
+        with pytest.raises(InputError, match="not a backup"):
+            back_up(file)
+        assert file.read_bytes() == content
+    assert back_up(backup)["participation.participant"] == 3
+    delete_study(study=Study.objects.get())
+    with pytest.raises(InputError, match="no studies or accounts"):
+        back_up(backup)
+    assert len(tables(backup)["participation.participant.jsonl"]) - 1 == 3
+
+
+def test_a_later_versions_database_is_refused(backup):
+    (recorder := MigrationRecorder(connection)).record_applied("studies", "9999_to_come")
+    try:
+        for use in (prepare_database, lambda: back_up(backup)):
+            with pytest.raises(InputError, match="later version"):
+                use()
+    finally:
+        recorder.record_unapplied("studies", "9999_to_come")
 
 
 def test_the_embedded_database_is_copied_before_a_migration(tmp_path):

@@ -66,3 +66,4 @@ def test_metrics_are_not_public(client, settings):
     settings.METRICS_TOKEN = "secret"
     assert scrape("guess").status_code == 404
     assert 'crowdlab_participants{state="finished"} 2.0' in scrape("secret").text
+    assert 'crowdlab_runs{state="failed"} 0.0' in scrape("secret").text
