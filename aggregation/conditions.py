@@ -26,8 +26,11 @@ CONTROLS = ("control", "none", "baseline")
 SPLIT_COLUMNS = ["condition", "stage", *RESULT_COLUMNS]
 COMPARISON_COLUMNS = [
     "kind", "measure", "condition", "baseline", "mean", "baseline_mean", "difference", "lower",
-    "upper", "p_value", "unit", "units", "baseline_units", "questions",
+    "upper", "p_value", "unit", "units", "baseline_units", "questions", "note",
 ]  # fmt: skip
+# Everyone who sees one live pool moves towards the same noisy cue, and these measures move with it.
+_FOLLOW_THE_CUE = ("last_error", "error_change", "last_answer")
+SHARED_CUE = "No test: people who saw the same live pool are not independent."
 
 
 def conditions_of(table: ResponseTable, order: Sequence[str] = ()) -> list[str]:
@@ -70,6 +73,7 @@ def compare_conditions(
     A difference is taken question by question and then averaged, so hard questions favour no
     condition. The unit is the group where there are groups, and else the person;
     `aggregation.differences` has the test. Holm's method corrects the p-values of each measure.
+    Without groups, later answers that followed a live cue are compared without a test.
 
     Examples:
         >>> answers = pd.DataFrame({
@@ -87,8 +91,10 @@ def compare_conditions(
         unit = "group" if "group" in crowd.columns else "participant"
         with np.errstate(over="ignore", invalid="ignore"):
             cells = outcomes(crowd, _condition_of_rows(table, crowd))
+        shared = _with_live_cues(table, crowd) if unit == "participant" else set()
         for measure, values in cells.items():
-            pairs = list(_pairs(values.dropna(), names, level))
+            dependent = shared if measure in _FOLLOW_THE_CUE else set()
+            pairs = list(_pairs(values.dropna(), names, level, dependent))
             corrected = holm(np.array([pair["p_value"] for pair in pairs]))
             about = {"kind": kind, "measure": measure, "unit": unit}
             rows += [p | about | {"p_value": c} for p, c in zip(pairs, corrected, strict=True)]
@@ -147,9 +153,20 @@ def _condition_of_rows(table: ResponseTable, crowd: Crowd) -> pd.Series:
     return rows.merge(known, on=keys, how="left")["condition"]
 
 
-def _pairs(values: pd.Series, names: list[str], level: float) -> Iterator[dict[str, Any]]:
+def _with_live_cues(table: ResponseTable, crowd: Crowd) -> set[str]:
+    if "cue_source" not in (rows := _counted(table)):
+        return set()
+    live = rows["cue_source"].astype(str).str.lower().isin(("live", "starting"))
+    return set(rows["condition"][live & rows["question"].isin(crowd.questions["question"])])
+
+
+def _pairs(
+    values: pd.Series, names: list[str], level: float, dependent: set[str]
+) -> Iterator[dict[str, Any]]:
+    untested = {"lower": np.nan, "upper": np.nan, "p_value": np.nan, "note": SHARED_CUE}
     cells = values.rename("value").reset_index()
     sides = dict(iter(cells.groupby("condition")))
     for baseline, name in combinations([name for name in names if name in sides], 2):
         if found := difference(sides[name], sides[baseline], level):
-            yield {"condition": name, "baseline": baseline, **found}
+            caveat = untested if dependent & {name, baseline} else {"note": ""}
+            yield {"condition": name, "baseline": baseline, **found, **caveat}

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from aggregation.conditions import SHARED_CUE
 from aggregation.diagnostics.wording import MISSING, counted, listed, number, p_text, quoted, when
 from aggregation.outcomes import FURTHEST, MEASURES
 from aggregation.plots.spec import Spec, axis, chart, layer
@@ -28,6 +29,12 @@ _KINDS = {
     "probability": ("Probabilities", "Distances are differences of probabilities."),
     "choice": ("Choices", "An error is a wrong choice. Votes for distractors are set aside."),
 }
+_WHY_UNTESTED = (
+    "Later answers and their errors have no test or interval where the cue was live. People there "
+    "moved towards the same pool, so a chance difference in it would pass for an effect. Separate "
+    "chains, live groups or a fixed pool allow a test."
+)
+_PLAIN = ("median", "majority")
 _STAGES = {"private": "first answers", "revised": "revised answers", "final": "final answers"}
 
 
@@ -50,7 +57,8 @@ def section(
         parts.append(part("", [text]))
     if len(splits):
         parts.append(_answers(splits, questions.set_index("question")))
-    return {"key": "conditions", "title": "The conditions compared", "parts": parts}
+    lead = "The answers below pool all conditions. For each on its own, see"
+    return {"key": "conditions", "title": "The conditions compared", "lead": lead, "parts": parts}
 
 
 def _compared(
@@ -83,6 +91,7 @@ def _compared(
             + when(unit == "group", ", since people who see each other are not independent")
             + f". {units}",
             _findings(shown, unit, provisional),
+            when((shown["note"] == SHARED_CUE).any(), _WHY_UNTESTED),
         ],
         gallery.add(f"conditions-{kind.replace(' ', '-')}", charts),
         [table(f"{heading}: differences", [*columns, f"{unit.capitalize()}s"], lines)],
@@ -96,7 +105,8 @@ def _compared(
 
 def _findings(rows: pd.DataFrame, unit: str, provisional: bool) -> str:
     if rows["p_value"].isna().all():
-        return f"There is no test yet: it needs two {unit}s or more in each condition."
+        needed = f"There is no test: it needs two {unit}s or more in each condition."
+        return when((rows["note"] == "").any(), needed)
     clear = rows[rows["p_value"] < 0.05].nsmallest(4, "p_value").to_dict("records")
     sentences = [
         f"{MEASURES[row['measure']]}: {'higher' if row['difference'] > 0 else 'lower'} in "
@@ -136,28 +146,32 @@ def _chart(measure: str, rows: pd.DataFrame, level: float) -> Spec:
 
 def _answers(splits: pd.DataFrame, questions: pd.DataFrame) -> Piece:
     names = list(splits["condition"].unique())
-    # The leading method may go back to the first answers, so later ones get a plain summary.
-    shown = (splits["stage"] == "private") | splits["method"].isin(("median", "majority"))
-    leading = splits[shown].drop_duplicates(["condition", "stage", "question"])
+    stages = [stage for stage in _STAGES if stage in set(splits["stage"])]
+    leading = splits[splits["stage"] == stages[0]].drop_duplicates(["condition", "question"])
+    views = {"From all that people gave": leading}
+    # The leading method may read any stage, so single stages get a plain summary.
+    for stage in (stages[0], stages[-1]) if len(stages) > 1 else ():
+        plain = (splits["stage"] == stage) & splits["method"].isin(_PLAIN)
+        views[f"From the {_STAGES[stage]} alone"] = splits[plain]
+    if len(stages) > 1 and leading["method"].isin(_PLAIN).all():
+        del views["From all that people gave"]
     asked = questions.index[questions.index.isin(leading["question"])]
-    stages = [stage for stage in _STAGES if stage in set(leading["stage"])]
     tables = []
-    for stage in dict.fromkeys([stages[0], stages[-1]]):
-        rows = leading[
-            (leading["stage"] == stage) & leading["question"].isin(asked[:MOST_QUESTIONS])
-        ]
+    for title, every in views.items():
+        if (rows := every[every["question"].isin(asked[:MOST_QUESTIONS])]).empty:
+            continue
         cells = {(r["question"], r["condition"]): _estimate(r) for r in rows.to_dict("records")}
         lines = [
             [key, _value(questions.at[key, "truth"]), *(cells.get((key, n), "") for n in names)]
             for key in asked[:MOST_QUESTIONS]
         ]
-        caption = f"From the {_STAGES[stage]}, by {listed(list(rows['method'].unique()))}"
+        caption = f"{title}, by {listed(list(rows['method'].unique()))}"
         tables.append(table(caption, ["Question", "Truth", *names], lines))
     return part(
         "Each condition’s own answer",
         [
             "From that condition’s answers alone, whose number is in brackets.",
-            _right(leading[leading["stage"] == stages[0]], questions),
+            _right(leading, questions),
         ],
         tables=tables,
         note=when(

@@ -20,8 +20,8 @@ def headline(ranking: pd.DataFrame) -> str:
         return "No idea has a vote yet."
     best, rivals = ranked.iloc[0], int((ranked["best_rank"] == 1).sum()) - 1
     return (
-        f"{quoted(best['text'])} leads, with a {percent(best['score'])} chance of beating another "
-        "idea drawn at random."
+        f"{quoted(best['text'])} leads: its chance of beating another idea drawn at random is "
+        f"{percent(best['score'])}."
         + when(rivals, f" {counted(rivals, 'other idea')} could still be the best.")
     )
 

@@ -78,7 +78,8 @@ COLUMNS: dict[str, dict[str, str]] = {
     "ideas": IDEA_COLUMNS,
     "conditions": {
         "condition": "The condition.",
-        "stage": "Which answers were used: `private`, `revised` or `final`.",
+        "stage": "Which answers were taken as people's own: `private`, `revised` or `final`. "
+        "`auto` and `resistant` read the revisions at the private stage too.",
         **_ESTIMATE,
     },
     "comparisons": {
@@ -96,6 +97,7 @@ COLUMNS: dict[str, dict[str, str]] = {
         "units": "The number of those in the condition.",
         "baseline_units": "The number of those in the baseline.",
         "questions": "The number of questions used.",
+        "note": "Why there is no test, if a live cue is the reason.",
     },
     "ranking": {
         "rank": "1 for the best.",

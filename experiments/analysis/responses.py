@@ -20,6 +20,7 @@ from experiments.participation.stages.estimating import DETAILS
 from experiments.studies.database import batches
 from experiments.studies.definition import QuestionSpec
 from experiments.studies.design import Design, design_of
+from experiments.studies.markup import to_text
 from experiments.studies.models import Study
 from experiments.studies.preregistration import leading_analysis
 
@@ -86,6 +87,8 @@ class StudyData:
                 distinct: dict[str, str] = {}
                 whole.setdefault(name, []).extend(distinct.setdefault(c, c) for c in cells)
         questions = pd.DataFrame(self.questions, columns=QUESTION_COLUMNS, dtype=object)
+        if not self.study.imported:
+            questions["text"] = questions["text"].map(to_text)
         return as_table(pd.DataFrame(whole, dtype=object), questions=questions)
 
     def input_hash(self) -> str:

@@ -124,3 +124,19 @@ def test_social_information_shrinks_the_spread_in_the_groups_of_lorenz(data_dir)
     against_none = found[found["baseline"] == "none"]
     assert against_none[["unit", "units"]].to_numpy().tolist() == [["group", 12]] * 2
     assert (against_none["upper"] < 0).all()
+
+
+@pytest.mark.parametrize(
+    ("source", "tested"), [("live", False), ("starting", False), ("fixed", True)]
+)
+def test_what_follows_a_live_cue_is_compared_without_a_test(source, tested):
+    first = np.random.default_rng(0).uniform(0.1, 0.4, (2, 9))
+    rows = rows_of({"a": first[0], "b": first[1]}, cue=0.9, cue_source=source)
+    for place, row in enumerate(rows):
+        row["revised"] = row["answer"] + 0.01 * place
+    found = compare_conditions(table(rows, truth=1)).set_index("measure")
+    later = found.loc[["last_answer", "last_error", "error_change"]]
+    assert later["difference"].notna().all()
+    assert set(later[["p_value", "lower"]].notna().to_numpy().ravel()) == {tested}
+    assert set(later["note"] == "") == {tested}
+    assert found.loc[["first_error", "weight_on_cue"], "p_value"].notna().all()

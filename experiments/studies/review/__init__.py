@@ -9,6 +9,7 @@ _CHECKS = (
     basics.order,
     basics.traps,
     designs.conditions,
+    designs.comparisons,
     designs.groups,
     designs.sampling,
     basics.courtesy,

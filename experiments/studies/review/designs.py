@@ -45,6 +45,32 @@ def conditions(design: Design) -> Iterator[Finding]:
         )
 
 
+def comparisons(design: Design) -> Iterator[Finding]:
+    spec = design.spec
+    if not spec.conditions:
+        return
+    if spec.delphi and spec.assignment.between != "questions":
+        yield Finding(
+            "The conditions cannot be tested",
+            "Each has one panel, and the panel is the unit of analysis. They are only described.",
+        )
+    if spec.sampling:
+        yield Finding(
+            "A question's answers can fall unevenly among the conditions",
+            "Questions are handed out without regard to conditions, and a test uses only those "
+            "with two answers or more in each. Aim for several times that many.",
+            serious=False,
+        )
+    yield from where(
+        design,
+        lambda q: q.shows_cue and q.social.source == "live",
+        "Later answers will be compared without a test",
+        "People who see one live pool are not independent. First answers and the weight on the cue "
+        "can be tested; for the rest, use chains, live groups or a fixed pool.",
+        serious=False,
+    )
+
+
 def groups(design: Design) -> Iterator[Finding]:
     spec = design.spec
     if spec.page_seconds and spec.page_seconds < HURRIED_SECONDS:

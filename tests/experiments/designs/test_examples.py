@@ -98,6 +98,7 @@ def test_group_rounds(run):
     for step, _, sources in export.cues:
         assert {source["step"] for source in sources} == export.last_round_of(step, everyone)
     assert len(export["rounds"]) == 12 * 3 * 5
+    assert "From the first answers alone, by median" in export.page
     assert len({(row["question"], row["method"]) for row in export["results"]}) == len(
         export["results"]
     )
@@ -126,6 +127,8 @@ def test_advisers(run):
         advisers = {source["participant"] for source in sources} - {step["participant"]}
         assert len(advisers) == {"two": 2, "four": 4, "eight": 8}[step["condition"]]
     assert "The unit is the participant" in export.page
+    assert "no test or interval where the cue was live" in export.page
+    assert "Newton's Principia" in export.page
 
 
 def test_chain(run):
