@@ -19,7 +19,7 @@ social:
   include_self: true
 analysis:
   stage: final
-  primary: median # Of the last round, as is the custom in Delphi studies.
+  primary: median # Of each member's last revision.
 questions:
   - id: cycling
     text: Ten years from now, how many of every 100 journeys to work in our town will be by bicycle?

@@ -12,6 +12,7 @@ from experiments.analysis.leases import LEASE
 from experiments.analysis.models import Heartbeat, Run, Schedule
 from experiments.analysis.responses import ROWS_AT_ONCE
 from experiments.analysis.runs import start_run
+from experiments.participation.flow import settle_groups
 from experiments.participation.models import Source
 from experiments.studies.design import design_of
 from experiments.studies.hiding import remove_abandoned_studies
@@ -87,7 +88,9 @@ def _beat(now: datetime) -> None:
 
 def _consider(study: Study, now: datetime) -> None:
     schedule, _ = Schedule.objects.get_or_create(study=study)
-    fingerprint, closed = fingerprint_of(study), study.state == Study.State.CLOSED
+    if closed := study.state == Study.State.CLOSED:
+        settle_groups(study)
+    fingerprint = fingerprint_of(study)
     start = schedule.requested or fingerprint not in ("", schedule.fingerprint)
     if start and not start_run(study, thorough=closed or schedule.requested):
         return

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_http_methods
 from experiments.participation.enrolment import Unavailable
 from experiments.recruitment.panels import PANELS
 from experiments.studies.design import Design
+from experiments.studies.markup import to_html
 from experiments.studies.wording import Words
 
 logger = logging.getLogger(__name__)
@@ -41,7 +42,10 @@ def notice(design: Design, phrase: str, *, status: int = 200, **context: Any) ->
 def unavailable(request: HttpRequest, design: Design, refusal: Unavailable) -> HttpResponse:
     own_link = f"{request.path.rstrip('/')}/" if request.path.startswith("/p/") else ""
     status = 409 if request.method == "POST" else 200
-    return notice(design, refusal.reason, status=status, own_link=own_link)
+    # Someone who is cut short may have seen something that was not as it seemed.
+    debriefing = own_link and refusal.reason == "closed" and design.spec.debriefing
+    told = to_html(debriefing) if debriefing else ""
+    return notice(design, refusal.reason, status=status, own_link=own_link, debriefing=told)
 
 
 def see_other(address: str) -> HttpResponse:

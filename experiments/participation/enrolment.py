@@ -12,6 +12,7 @@ from aggregation.errors import InputError
 from experiments.participation import sampling
 from experiments.participation.assignment import assign, needs_assignment
 from experiments.participation.balance import is_idle
+from experiments.participation.groups.matching import has_left_room
 from experiments.participation.groups.panels import is_under_way
 from experiments.participation.models import REAL, Participant, Pool, Source
 from experiments.studies.design import design_of
@@ -127,4 +128,5 @@ def _holders(study: Study) -> QuerySet[Participant]:
 
 
 def _idle(study: Study) -> QuerySet[Participant]:
-    return _holders(study).filter(is_idle(design_of(study)))
+    idle = is_idle(design := design_of(study))
+    return _holders(study).filter(idle | has_left_room() if design.spec.groups else idle)

@@ -10,17 +10,19 @@ from django.db import transaction
 from django.utils import timezone
 
 from experiments.participation import statements
-from experiments.participation.enrolment import check_open, reclaim_place
+from experiments.participation.enrolment import Unavailable, check_open, reclaim_place
 from experiments.participation.exclusion import reason_to_exclude, set_excluded
 from experiments.participation.groups import rounds
-from experiments.participation.groups.matching import wait_in_room
+from experiments.participation.groups.matching import leave_room, wait_in_room
+from experiments.participation.groups.panels import ended_groups
 from experiments.participation.inputs import read_all
 from experiments.participation.models import REAL, Group, Participant, Source, Step
-from experiments.participation.plan import Slot, plan_for
+from experiments.participation.plan import Slot, plan_for, question_slots
 from experiments.participation.stages import STAGES, Reply, Skip, Turn, Wait
 from experiments.participation.stages.compare import Compare
 from experiments.participation.timing import has_passed, is_open, time_values
 from experiments.studies.design import Design, design_of
+from experiments.studies.models import Study
 from experiments.studies.services import keep_times
 
 _PROGRESS = ("state", "cursor", "finished_at")
@@ -66,7 +68,12 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
     """
     if participant.ended:
         return Finished()
-    design = _admitted(participant)
+    try:
+        design = _admitted(participant)
+    except Unavailable:
+        if settle(design_of(participant.study), participant):
+            return Finished()
+        raise
     if design.spec.paced and (wait := _held_back(design, participant, now or timezone.now())):
         return _waiting(design, wait)
     if (step := statements.step_at_cursor(participant)) and is_open(design, step, timezone.now()):
@@ -105,6 +112,26 @@ def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) ->
             return stored
     # A moment ago the place went to someone else, or the participant's part ended.
     return submit(participant, sequence, typed)
+
+
+def settle(design: Design, participant: Participant) -> bool:
+    """End the part of someone whose group is over, or can no longer form. Says whether it has."""
+    if not design.spec.paced or participant.state != Participant.State.ACTIVE:
+        return participant.ended
+    if participant.group_id is None:
+        leave_room(participant)
+    elif participant.group_id in ended_groups(design, participant.study):
+        with transaction.atomic():
+            _resume(design, participant, _lock(design, participant), timezone.now())
+    return participant.ended
+
+
+def settle_groups(study: Study) -> None:
+    """How a member's part ended must not depend on whether they came back to see it."""
+    if (design := design_of(study)).spec.paced:
+        members = study.participants.filter(group__in=ended_groups(design, study))
+        for member in members.filter(state=Participant.State.ACTIVE):
+            settle(design, member)
 
 
 def _admitted(participant: Participant) -> Design:
@@ -209,11 +236,17 @@ def _advance(
     except Wait as wait:
         position = _waiting(design, wait)
     if isinstance(position, Finished):
-        participant.state, participant.finished_at = Participant.State.FINISHED, timezone.now()
+        absent = design.spec.paced and _missed_most(design, participant)
+        participant.state = Participant.State.ABSENT if absent else Participant.State.FINISHED
+        participant.finished_at = timezone.now()
         set_excluded(participant, reason_to_exclude(participant, design.spec.exclusion))
     if isinstance(position, Finished) or participant.cursor != start:
         statements.PEOPLE.update(participant, _PROGRESS)
     return position
+
+
+def _missed_most(design: Design, participant: Participant) -> bool:
+    return 2 * participant.pages < len(question_slots(design, participant.arm))
 
 
 def _next_turn(

@@ -41,7 +41,7 @@ def has_left(study: Study, prefix: str = "") -> Q:
     # A Delphi panellist may be silent for days, and has not left.
     patience = timedelta(days=3650) if spec.delphi else timedelta(seconds=spec.abandon_after)
     since = timezone.now() - (timedelta() if study.state == Study.State.CLOSED else patience)
-    return Q(**{f"{prefix}state": Participant.State.LAPSED}) | Q(
+    return Q(**{f"{prefix}state__in": (Participant.State.LAPSED, Participant.State.ABSENT)}) | Q(
         **{f"{prefix}state": Participant.State.ACTIVE, f"{prefix}active_at__lt": since}
     )
 

@@ -8,10 +8,12 @@ from django.db.models import F
 from experiments.analysis.archive import erase_imported
 from experiments.participation.exclusion import set_excluded
 from experiments.participation.forgetting import forget_contributions
+from experiments.participation.groups.rounds import go_on_without
 from experiments.participation.models import Participant, Source, Step
 from experiments.recruitment.models import Identity
 from experiments.studies.changes import log_change
 from experiments.studies.database import delete_in_batches
+from experiments.studies.design import design_of
 
 _NOT_ANALYSED = ("screening", "instructions", "questionnaire")
 
@@ -42,6 +44,7 @@ def _erase_answers(participant: Participant) -> None:
         counts = dict.fromkeys(("attention_failed", "knowledge_failed", "pages", "seconds"), 0)
         row.update(ruling=Participant.Ruling.EXCLUDE, changes=F("changes") + 1, **counts)
         Identity.objects.filter(participant=participant).update(name="", details={})
+    go_on_without(design_of(study), participant)
     forget_contributions(participant)
     erase_imported(study, participant.label)
     named = study.changes.filter(topic__in=("exclusion", "pay"))

@@ -55,6 +55,7 @@ def exit_for(outcome: str, recruitment: Recruitment, identifier: str = "", label
         Participant.State.WITHDRAWN: recruitment.declined_code,
         Participant.State.SCREENED_OUT: recruitment.screened_out_code,
         Participant.State.UNMATCHED: recruitment.unmatched_code or completion,
+        Participant.State.ABSENT: "",
     }[outcome]
     address = return_address(recruitment, code=code, identifier=identifier, paid=outcome in _PAID)
     is_panel = recruitment.panel in PANELS and recruitment.panel != "invitations"

@@ -16,6 +16,7 @@ from django.db.models import Sum
 
 from aggregation.errors import InputError
 from experiments.analysis.responses import StudyData
+from experiments.participation.flow import settle_groups
 from experiments.participation.models import Participant, Source, Step
 from experiments.participation.stages.answer import Answer
 from experiments.recruitment.models import Payment, Payout
@@ -61,6 +62,7 @@ class Proposal:
 
 
 def propose(study: Study) -> Proposal:
+    settle_groups(study)
     with snapshot():
         data = StudyData(study)
         spec = data.design.spec

@@ -92,7 +92,7 @@ columns:
   resistance: [number, How little the participant moved towards cues.]
   social_weight: [number, "How far the participant typically moved towards a cue: 0 kept their answer, 1 adopted the cue."]
 
-  participants.state: [string, "active, finished, lapsed, screened_out, unmatched or withdrawn."]
+  participants.state: [string, "active, finished, lapsed, screened_out, unmatched, absent (from most of a group's rounds) or withdrawn."]
   attention_failed: [integer, Attention traps failed.]
   knowledge_failed: [integer, Knowledge traps failed.]
   pages: [integer, Question pages answered.]

@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from experiments.participation.balance import SOURCES, next_arm, shuffled, takes_part
@@ -39,6 +39,22 @@ def wait_in_room(design: Design, participant: Participant, now: datetime) -> Wai
         _join(design, participant, seat.group)
         return None
     return Wait("wait_for_members", until=seat.entered_at + patience, size=rules.size)
+
+
+@transaction.atomic
+def leave_room(participant: Participant) -> None:
+    """Send someone who still waits away unmatched, since the study has closed."""
+    locked(participant.study)
+    waiting = Participant.objects.filter(seat__isnull=False, seat__group=None, pk=participant.pk)
+    ended = {"state": Participant.State.UNMATCHED, "finished_at": timezone.now()}
+    waiting.filter(state=Participant.State.ACTIVE).update(**ended)
+    participant.refresh_from_db(fields=list(ended))
+
+
+def has_left_room() -> Q:
+    """Matches those who were waiting for a group, and whose page is no longer open."""
+    since = timezone.now() - SILENCE
+    return Q(state=Participant.State.ACTIVE, seat__group=None, seat__seen_at__lt=since)
 
 
 def present(design: Design, pool: Pool) -> QuerySet[Seat]:

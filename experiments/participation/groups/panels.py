@@ -54,6 +54,16 @@ def current_panels(design: Design, pool: Pool) -> list[Group]:
     return panels
 
 
+def ended_groups(design: Design, study: Study) -> set[int]:
+    """The real groups and panels whose last round ended while the study was open."""
+    if design.spec.delphi:
+        until = study.closed_at or timezone.now()
+        with transaction.atomic():
+            for panel in _panels(design, Pool.REAL).select_for_update(no_key=True):
+                keep_time(design, panel, until)
+    return set(_panels(design, Pool.REAL).exclude(finished_at=None).values_list("pk", flat=True))
+
+
 @transaction.atomic
 def close_panel_round(*, study: Study, number: int, by: str) -> None:
     """A researcher ends the round with this number, counted from 1, for every panel."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
-from experiments.participation.models import Group, Participant, Pool, Round, Step
+from experiments.participation.models import Group, Participant, Pool, Round, Seat, Step
 from experiments.participation.plan import Slot, opening, question_slots
 from experiments.participation.stages import Wait
 from experiments.participation.timing import due, has_passed
@@ -64,6 +65,16 @@ def close_if_answered(design: Design, group: Group, sequence: int) -> None:
         done = not _anyone_awaited(group, sequence)
     if done:
         close_round(design, group, by="answers")
+
+
+@transaction.atomic
+def go_on_without(design: Design, participant: Participant) -> None:
+    """A member has gone for good, so a live group may have nobody left to wait for."""
+    seat = Seat.objects.filter(participant=participant, group__isnull=False).first()
+    if seat and seat.group_id and not (group := locked_group(seat.group_id)).finished_at:
+        sequence = len(opening(design)) + group.cursor
+        if group.steps.filter(sequence=sequence, state=Step.State.ANSWERED).exists():
+            close_if_answered(design, group, sequence)
 
 
 def close_round(design: Design, group: Group, *, by: str) -> None:

@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                             ("lapsed", "Lapsed"),
                             ("screened_out", "Screened Out"),
                             ("unmatched", "Unmatched"),
+                            ("absent", "Absent"),
                             ("withdrawn", "Withdrawn"),
                         ],
                         default="active",

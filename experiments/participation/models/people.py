@@ -35,6 +35,8 @@ class Participant(models.Model):
         LAPSED = "lapsed"
         SCREENED_OUT = "screened_out"
         UNMATCHED = "unmatched"
+        # A member of a group or panel who missed most of its rounds.
+        ABSENT = "absent"
         WITHDRAWN = "withdrawn"
 
     class Ruling(models.TextChoices):

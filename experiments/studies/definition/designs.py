@@ -122,8 +122,8 @@ class Delphi(Section):
         gt=0,
         le=365,
         title="Days a round",
-        description="Counted from the study's opening. You can close a round earlier; without "
-        "this, only you close rounds.",
+        description="Counted from when the first member joins. You can close a round earlier; "
+        "without this, only you close rounds.",
     )
 
 

@@ -59,6 +59,16 @@ left_unmatched:
   de: Es sind zu wenige Personen für eine Gruppe gekommen. Das liegt nicht an Ihnen; Ihr Code steht unten.
   es: No ha venido gente suficiente para formar un grupo. No es culpa suya; su código está abajo.
   fr: Trop peu de personnes sont venues pour former un groupe. Vous n’y êtes pour rien ; votre code figure ci-dessous.
+left_absent_title:
+  en: The rounds are over
+  de: Die Runden sind vorbei
+  es: Las rondas han terminado
+  fr: Les tours sont terminés
+left_absent:
+  en: Most of them went by without your answer, so there is no completion code. Any answers that you gave are saved. If something went wrong, please tell the researchers.
+  de: Die meisten sind ohne Ihre Antwort vergangen, daher gibt es keinen Abschlusscode. Ihre bisherigen Antworten sind gespeichert. Falls etwas nicht funktioniert hat, wenden Sie sich bitte an das Forschungsteam.
+  es: La mayoría pasaron sin su respuesta, por lo que no hay código de finalización. Las respuestas que haya dado están guardadas. Si algo ha fallado, avise al equipo de investigación.
+  fr: La plupart se sont déroulés sans votre réponse ; il n’y a donc pas de code de fin. Les réponses que vous avez données sont enregistrées. En cas de problème, prévenez l’équipe de recherche.
 left_withdrawn_title:
   en: You have withdrawn
   de: Sie haben Ihre Teilnahme widerrufen

@@ -13,6 +13,7 @@ from django.shortcuts import redirect
 
 from aggregation.errors import InputError
 from aggregation.writing import write_rows
+from experiments.participation.flow import settle_groups
 from experiments.participation.models import Source, Step
 from experiments.recruitment.admission import MOST_INVITATIONS, invite_people, resume_code
 from experiments.recruitment.outcomes import exit_for, outcome_of
@@ -76,6 +77,7 @@ def invitations(request: Visit, study: Study) -> HttpResponse:
 
 def roster(request: Visit, study: Study) -> HttpResponse:
     """Who took part and how it ended, to check against the panel's list before paying."""
+    settle_groups(study)
     settings = design_of(study).spec.recruitment
     guessable = settings.panel in PANELS and PANELS[settings.panel].guessable
     people = study.participants.filter(source=Source.PERSON).select_related("identity")

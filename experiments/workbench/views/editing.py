@@ -71,7 +71,7 @@ def settings(request: Visit, study: Study, part: str = "") -> HttpResponse:
     )
     if form.is_valid():
         try:
-            save_definition(request, study, form.edited())
+            save_definition(request, study, _with_variants_renamed(form))
         except InvalidStudy as error:
             study.refresh_from_db()
             form.add_problems(error.problems)
@@ -83,6 +83,19 @@ def settings(request: Visit, study: Study, part: str = "") -> HttpResponse:
     return show(
         request, study, "settings", status=status, form=form, heading=title, part=part, pages=titles
     )
+
+
+def _with_variants_renamed(form: DefinitionForm) -> dict[str, Any]:
+    """The edited definition, in which questions' variants follow a condition's new name."""
+    data = form.edited()
+    names = {
+        old.name: form.cleaned_data.get(f"conditions.{place}.name")
+        for place, old in enumerate(form.spec.conditions)
+    }
+    for question in data.get("questions", ()):
+        for variant in question.get("variants", ()):
+            variant["condition"] = names.get(variant["condition"]) or variant["condition"]
+    return data
 
 
 urlpatterns = [

@@ -9,6 +9,7 @@ from tests.support.studies import NUMBER, make_study
 pytestmark = pytest.mark.django_db
 SOUND = {"consent": "Yes?", "protocol": "resistant", "social": {"wait": 30}, "opened": False}
 TWO = [{"name": "a"}, {"name": "b", "social": {"show": "none"}}]
+FIXED = {"source": "fixed", "answers": [1, 2]}
 FOUR = {"groups": {"size": 4}}
 
 
@@ -42,11 +43,17 @@ def test_a_design_that_cannot_work_is_refused(question, keys, reason):
     ("question", "keys", "expected"),
     [
         (
-            {"social": {"show": "list"}},
+            {"social": FIXED | {"show": "list"}},
             {"conditions": TWO},
             "The conditions “a” and “b” are the same",
         ),
-        ({}, {"conditions": TWO, "capacity": 8}, "A cue can never appear"),
+        ({}, {"conditions": TWO}, "Later answers will be compared without a test"),
+        ({}, {"conditions": TWO, "delphi": {}}, "The conditions cannot be tested"),
+        (
+            {"social": FIXED},
+            {"conditions": TWO, "sampling": {}},
+            "A question's answers can fall unevenly among the conditions",
+        ),
         ({}, FOUR | {"capacity": 3}, "No group can form"),
         ({}, FOUR | {"capacity": 9}, "Some people will wait in vain"),
         ({}, FOUR | {"protocol": "private"}, "Nobody sees the others' answers"),
@@ -67,6 +74,17 @@ def test_a_design_that_cannot_work_is_refused(question, keys, reason):
 def test_the_review_finds_each_weakness_alone(question, keys, expected):
     study = make_study(NUMBER | question, **SOUND | keys)
     assert [finding.title for finding in review(design_of(study))] == [expected]
+
+
+def test_conditions_can_leave_too_few_for_a_cue():
+    study = make_study(conditions=TWO, capacity=8, **SOUND)
+    assert review(design_of(study))[0].title == "A cue can never appear"
+
+
+def test_variants_follow_a_condition_that_is_renamed(owner):
+    study = make_study(NUMBER | {"variants": [{"condition": "b"}]}, conditions=TWO, **SOUND)
+    Visitor(owner, "/admin/studies/study/settings/conditions/").submit({"conditions.1.name": "c"})
+    assert study.questions.get().definition["variants"] == [{"condition": "c"}]
 
 
 def test_a_group_study_with_conditions_can_be_built_in_the_admin(owner):
