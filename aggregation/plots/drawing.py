@@ -105,7 +105,7 @@ def _set_axis(axes: Axes, axis: Axis, described: Spec) -> None:
     axis.set_label_text(literal(described["label"]), fontsize=FONT_SIZE, color=INK)
     axis.set_minor_locator(ticker.NullLocator())
     if (categories := described.get("categories")) is not None:
-        _set_categories(axis, categories, described.get("remarks"), horizontal)
+        _set_categories(axis, described, horizontal)
         ends = (-0.5, len(categories) - 0.5)
         set_limits(ends if horizontal else ends[::-1])
         return
@@ -134,14 +134,16 @@ def _set_axis(axes: Axes, axis: Axis, described: Spec) -> None:
         axis.set_major_formatter(lambda value, _: _tick(value).replace(",", "" if years else ","))
 
 
-def _set_categories(
-    axis: Axis, categories: list[str], remarks: list[str] | None, horizontal: bool
-) -> None:
+def _set_categories(axis: Axis, described: Spec, horizontal: bool) -> None:
+    categories = described["categories"]
     if len(categories) > 45 or (horizontal and len(categories) > 12):
         axis.set_ticks([])
         return
     labels = [literal(name, 14 if horizontal else 26) for name in categories]
-    for place, remark in enumerate(remarks or ()):
+    if lines := described.get("lines"):
+        wrapped = (textwrap.wrap(name, 28, max_lines=lines, placeholder="…") for name in categories)
+        labels = ["\n".join(map(literal, label)) for label in wrapped]
+    for place, remark in enumerate(described.get("remarks") or ()):
         if remark:
             labels[place] += f"\n({remark})"
     axis.set_ticks(range(len(labels)), labels)

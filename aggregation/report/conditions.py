@@ -34,6 +34,7 @@ _WHY_UNTESTED = (
     "moved towards the same pool, so a chance difference in it would pass for an effect. Separate "
     "chains, live groups or a fixed pool allow a test."
 )
+_NO_INTERVALS = "There are no intervals, so chance alone may explain these differences."
 _PLAIN = ("median", "majority")
 _STAGES = {"private": "first answers", "revised": "revised answers", "final": "final answers"}
 
@@ -139,7 +140,7 @@ def _chart(measure: str, rows: pd.DataFrame, level: float) -> Spec:
                 **ends,
             ),
         ],
-        note=f"Lines are {level:.0%} intervals.",
+        note=f"Lines are {level:.0%} intervals." if rows["lower"].notna().any() else _NO_INTERVALS,
         height=1.1 + 0.3 * len(rows),
     )
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import textwrap
-
 import pandas as pd
 
-from aggregation.diagnostics.wording import counted, percent, quoted, when
+from aggregation.diagnostics.wording import percent, quoted, when
 from aggregation.plots.spec import Spec, axis, chart, layer
 from aggregation.report.pieces import Gallery, Piece, part, table
 
@@ -22,7 +20,7 @@ def headline(ranking: pd.DataFrame) -> str:
     return (
         f"{quoted(best['text'])} leads: its chance of beating another idea drawn at random is "
         f"{percent(best['score'])}."
-        + when(rivals, f" {counted(rivals, 'other idea')} could still be the best.")
+        + when(rivals, f" Of the others, {rivals:,} could still be the best.")
     )
 
 
@@ -85,17 +83,15 @@ def _line(row: Piece) -> list[str]:
 def _chart(top: pd.DataFrame, level: float) -> Spec | None:
     if top.empty:
         return None
-    labels = [
-        textwrap.shorten(f"{r}. {t}", 34, placeholder="…") for r, t in top[["rank", "text"]].values
-    ]
+    labels = [f"{rank}. {text}" for rank, text in top[["rank", "text"]].values]
     values = {name: top[name].to_numpy(dtype=float) for name in ("lower", "upper")}
     scores = top["score"].to_numpy(dtype=float)
     return chart(
         "The leading ideas",
         headline(top),
         axis("Chance of beating another idea", format="percent", limits=[0, 1]),
-        axis("", categories=labels),
+        axis("", categories=labels) | {"lines": 2},
         [layer("points", role="recommended", x=scores, y=list(range(len(top))), **values)],
         note=f"Lines are {level:.0%} intervals.",
-        height=1.1 + 0.24 * len(top),
+        height=1.1 + 0.36 * len(top),
     )
