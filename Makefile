@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: setup demo test lint check lock
 
@@ -24,7 +26,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 # The tests that depend on the database or the broker. The fault suite starts servers of its own.
-ON_SERVERS := tests/experiments tests/crowdlab tests/journeys -k 'not accessible and not test_reproduce and not test_plan'
+ON_SERVERS := tests/experiments tests/crowdlab tests/journeys --ignore tests/experiments/console -m 'not one_database'
 
 # Everything that CI runs. It needs Chromium, PostgreSQL, Redis and the real data, and skips nothing.
 check: lint

@@ -6,6 +6,7 @@ from tests.support.browsing import DESKTOP, PHONE, assert_accessible, log_in, ta
 from tests.support.site import eventually
 from tests.support.studies import png
 
+pytestmark = pytest.mark.xdist_group("in_a_browser")
 STUDY = """
 slug: {protocol}
 title: Under the {protocol} protocol
@@ -57,7 +58,10 @@ def results_page(admin, slug, *expected):
         pytest.fail(f"{expected} is not in: {admin.inner_text('main')}")
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    "protocol",
+    [pytest.param(p, marks=() if p == "combined" else pytest.mark.one_database) for p in PROTOCOLS],
+)
 def test_answers_from_browsers_become_results_in_the_admin(browser, running_site, protocol):
     link = load(running_site, protocol)
     codes = [
@@ -73,6 +77,7 @@ def test_answers_from_browsers_become_results_in_the_admin(browser, running_site
     assert all(code in admin.inner_text("main") for code in codes)
 
 
+@pytest.mark.one_database
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_participants_pages_are_accessible_light_and_self_contained(browser, running_site, scheme):
     link = load(running_site, "combined", f"pages-{scheme}")
@@ -100,6 +105,7 @@ def test_participants_pages_are_accessible_light_and_self_contained(browser, run
     assert len(seen) > 10
 
 
+@pytest.mark.one_database
 def test_a_study_is_built_opened_taken_and_read_with_no_file_and_no_command(browser, running_site):
     admin = log_in(browser, running_site)
     admin.get_by_role("link", name="New study").click()

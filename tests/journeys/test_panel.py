@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.support.browsing import PHONE, assert_accessible, log_in
 
 STUDY = """
@@ -16,6 +18,7 @@ questions: [{id: a, text: "How far?", kind: number, min: 0, max: 100, truth: 40}
 """
 
 
+@pytest.mark.one_database
 def test_from_a_prolific_link_to_the_completion_address_and_the_bonus_file(browser, site):
     link = site.url + site.load(STUDY, "--open")
     site.start("serve", "--only", "web")

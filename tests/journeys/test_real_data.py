@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.site import eventually
 
+pytestmark = pytest.mark.xdist_group("real_data")
+
 
 def analysed_by_the_worker(site, folder):
     site.run(

@@ -3,6 +3,7 @@ import signal
 import stat
 
 import psutil
+import pytest
 
 from tests.support.site import eventually
 
@@ -64,6 +65,7 @@ def test_answers_and_cues_outlast_a_killed_server_and_need_no_worker(site):
     assert site.process.returncode == 0
 
 
+@pytest.mark.one_database
 def test_the_demo_shows_wrong_majorities_put_right_and_can_run_again(site):
     site.start("demo")
     link = re.search(r"Take part: (\S+)", site.output)[1]
