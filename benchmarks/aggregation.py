@@ -22,6 +22,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,12 @@ def million(runner: Runner) -> Iterator[Line]:
     for text in (True, False):
         table, ids = {"answers": MILLION, "text": text}, "text" if text else "integers"
         if runner.wanted("majority"):
-            ours, theirs = (run("majority", 15, **table) for run in (runner.ours, runner.theirs))
+            # These are so short that the two take turns, or the machine's drift would decide.
+            turns = [
+                [run("majority", 5, **table) for run in (runner.ours, runner.theirs)]
+                for _ in range(5)
+            ]
+            ours, theirs = (min(own, key=itemgetter("seconds")) for own in zip(*turns, strict=True))
             yield versus(f"majority, {ids}", ours, theirs), speed_up(ours, theirs) >= 3
         methods = runner.wanted("dawid_skene", "auto")
         theirs = runner.theirs("dawid_skene", **table) if methods else {}

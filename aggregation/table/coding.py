@@ -37,7 +37,7 @@ def lookup(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
 def factorize(values: NDArray[Any]) -> tuple[Ints, NDArray[Any]]:
     """Codes in order of first appearance, -1 for missing values, and the distinct values."""
     if len(values) >= _BLOCK and values.dtype.kind == "i":
-        codes, first = _of_integers(values)
+        codes, first = _of_ascending(values) if _ascends(values) else _of_integers(values)
         return codes, values[first]
     if len(values) >= _BLOCK and values.dtype == object:
         # Equal texts in a DataFrame are mostly one object, which its address identifies.
@@ -62,6 +62,17 @@ def _all_differ(texts: NDArray[np.object_]) -> bool:
     """True only if no two are equal. Strings remember their hashes, so this beats a set."""
     hashes = np.sort(np.fromiter(map(hash, texts.tolist()), dtype=np.int64, count=len(texts)))
     return bool((hashes[1:] != hashes[:-1]).all())
+
+
+def _ascends(values: Ints) -> bool:
+    earlier, later = values[:-1], values[1:]
+    return all((earlier[block] <= later[block]).all() for block in blocks(len(later)))
+
+
+def _of_ascending(values: Ints) -> tuple[Ints, Ints]:
+    """Codes, and the first row of each. Tables are often sorted by question or by person."""
+    first = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    return np.arange(len(first), dtype=np.int32).repeat(np.diff(first, append=len(values))), first
 
 
 def _of_integers(values: Ints, shift: int = 0) -> tuple[Ints, Ints]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from aggregation.crowd import Crowd, Flags, Floats, Ints
 from aggregation.estimates import Estimates
+from aggregation.table.coding import blocks
 
 TIE_TOLERANCE = 1e-9
 """Scores this close are equal: sums taken in another order differ by rounding."""
@@ -31,10 +32,12 @@ def offered(crowd: Crowd) -> Flags:
 
 def tally(crowd: Crowd, weights: Floats | None = None) -> Floats:
     """Questions by `width`: each option's votes, or the sum of their weights."""
-    cell = np.multiply(crowd.answer, crowd.n_questions, dtype=np.intp)
-    cell += crowd.question
-    totals = np.bincount(cell, weights, minlength=crowd.n_questions * crowd.width)
-    return totals.astype(float, copy=False).reshape(crowd.width, crowd.n_questions).T
+    totals = np.zeros(crowd.n_questions * crowd.width)
+    for block in blocks(len(crowd.answer)):
+        cell = np.multiply(crowd.answer[block], crowd.n_questions, dtype=np.intp)
+        cell += crowd.question[block]
+        np.add.at(totals, cell, 1.0 if weights is None else weights[block].astype(float))
+    return totals.reshape(crowd.width, crowd.n_questions).T
 
 
 def count(crowd: Crowd, rows: Flags) -> Ints:

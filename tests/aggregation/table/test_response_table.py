@@ -207,3 +207,10 @@ def test_the_order_of_rows_is_lost(frames, seed):
     assert_same_crowds(
         as_table(frame, asked), as_table(frame.sample(frac=1, random_state=seed), asked)
     )
+
+
+@pytest.mark.parametrize("last", [10**12, 5])
+def test_numbers_that_ascend_or_nearly_do_are_coded_as_pandas_does(last):
+    values = np.append(np.sort(np.random.default_rng(0).integers(-9000, 9000, 70_000)), last)
+    for ours, theirs in zip(factorize(values), pd.factorize(values), strict=True):
+        assert ours.tolist() == theirs.tolist()
