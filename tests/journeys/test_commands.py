@@ -2,7 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.conftest import ROOT
+
+pytestmark = pytest.mark.one_database
 
 
 def test_from_a_study_file_to_an_export_with_no_server(site):

@@ -49,6 +49,7 @@ def test_safe_with_no_settings_restarting_what_dies_and_stopping_as_one(site):
     assert site.process.returncode == 0
 
 
+@pytest.mark.one_database
 def test_answers_and_cues_outlast_a_killed_server_and_need_no_worker(site):
     site.load(STUDY, "--open")
     site.start("serve", "--only", "web")
