@@ -36,24 +36,14 @@ def page_of(
     )
 
 
-def paged(
-    request: Request,
-    items: Iterable[Any],
-    shown: Callable[[Any], Any] = lambda item: item,
-    **more: Any,
-) -> Response:
+def paged(request: Request, items: QuerySet[Any], shown: Callable[[Any], Any]) -> Response:
     query = checked(PageQuery, request.query_params)
     start, stop = query["offset"], query["offset"] + query["limit"]
     # One more than asked for says whether there is a next page.
-    window = (
-        items[start : stop + 1] if isinstance(items, QuerySet) else islice(items, start, stop + 1)
-    )
-    found = list(window)
+    found = list(items[start : stop + 1])
     following = replace_query_param(request.build_absolute_uri(), "offset", stop)
     results = [shown(item) for item in found[: query["limit"]]]
-    return Response(
-        {"results": results, "next": following if len(found) > len(results) else None, **more}
-    )
+    return Response({"results": results, "next": following if len(found) > len(results) else None})
 
 
 class KeyedPageQuery(PageQuery):

@@ -78,9 +78,7 @@ def current(participant: Participant, *, now: datetime | None = None) -> Positio
         return _waiting(design, wait)
     if (step := statements.step_at_cursor(participant)) and is_open(design, step, timezone.now()):
         return Turn(design, participant, step)
-    with transaction.atomic():
-        group = _lock(design, participant)
-        return _resume(design, participant, group, now or timezone.now())
+    return _catch_up(design, participant, now)
 
 
 def submit(participant: Participant, sequence: int, typed: Mapping[str, str]) -> bool:
@@ -121,8 +119,7 @@ def settle(design: Design, participant: Participant) -> bool:
     if participant.group_id is None:
         leave_room(participant)
     elif participant.group_id in ended_groups(design, participant.study):
-        with transaction.atomic():
-            _resume(design, participant, _lock(design, participant), timezone.now())
+        _catch_up(design, participant)
     return participant.ended
 
 
@@ -131,7 +128,13 @@ def settle_groups(study: Study) -> None:
     if (design := design_of(study)).spec.paced:
         members = study.participants.filter(group__in=ended_groups(design, study))
         for member in members.filter(state=Participant.State.ACTIVE):
-            settle(design, member)
+            _catch_up(design, member)
+
+
+def _catch_up(design: Design, participant: Participant, now: datetime | None = None) -> Position:
+    with transaction.atomic():
+        group = _lock(design, participant)
+        return _resume(design, participant, group, now or timezone.now())
 
 
 def _admitted(participant: Participant) -> Design:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -46,21 +48,18 @@ def is_under_way(design: Design) -> bool:
 
 
 @transaction.atomic
-def current_panels(design: Design, pool: Pool) -> list[Group]:
+def current_panels(design: Design, pool: Pool, until: datetime | None = None) -> list[Group]:
     """The panels, brought up to date with the calendar and locked until the commit."""
     panels = list(_panels(design, pool).select_for_update(no_key=True))
     for panel in panels:
-        keep_time(design, panel, timezone.now())
+        keep_time(design, panel, until or timezone.now())
     return panels
 
 
 def ended_groups(design: Design, study: Study) -> set[int]:
     """The real groups and panels whose last round ended while the study was open."""
     if design.spec.delphi:
-        until = study.closed_at or timezone.now()
-        with transaction.atomic():
-            for panel in _panels(design, Pool.REAL).select_for_update(no_key=True):
-                keep_time(design, panel, until)
+        current_panels(design, Pool.REAL, until=study.closed_at)
     return set(_panels(design, Pool.REAL).exclude(finished_at=None).values_list("pk", flat=True))
 
 
